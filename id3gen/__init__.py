@@ -1,0 +1,38 @@
+"""Learn a small decision tree and compile it to code that gives its answer on every row."""
+
+from .api import learn
+from .compiler import Compilation, Reply, Run, Target, Trial
+from .conditions import Condition
+from .criterion import Criterion, Splits
+from .errors import Id3genError
+from .hookspecs import hookimpl
+from .measures import entropy, gain_ratio, information_gain
+from .model import Model, load
+from .outline import Answer, Case, Decision, Rule, steps
+from .tree import Feature, Tree
+
+__all__ = [
+    "Answer",
+    "Case",
+    "Compilation",
+    "Condition",
+    "Criterion",
+    "Decision",
+    "Feature",
+    "Id3genError",
+    "Model",
+    "Reply",
+    "Rule",
+    "Run",
+    "Splits",
+    "Target",
+    "Tree",
+    "Trial",
+    "entropy",
+    "gain_ratio",
+    "hookimpl",
+    "information_gain",
+    "learn",
+    "load",
+    "steps",
+]

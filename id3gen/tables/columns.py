@@ -1,0 +1,50 @@
+"""Typed columns as NumPy arrays: what the reader hands to the learner and to prediction."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..tree import Feature, Value
+
+
+@dataclass(frozen=True)
+class Column:
+    """One feature's values, contiguous and possibly read-only.
+
+    A categorical column holds positions in `feature.categories`, in the smallest unsigned type
+    that fits, with `len(categories)` for missing and one more for unseen. Any other column holds
+    float64 with NaN for missing: dates as days and timestamps as microseconds since 1970, rounded
+    up where float64 cannot hold them, which keeps `<=` exact.
+    """
+
+    feature: Feature
+    values: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class TrainingTable:
+    """The rows that have a target, ready to learn from."""
+
+    columns: tuple[Column, ...]
+    #: Categorical in classification, and never missing.
+    target: Column
+    #: Finite and not negative. None where every row counts once.
+    weights: NDArray[np.float64] | None = None
+    missing_markers: tuple[str, ...] = ()
+    #: The columns that the user typed by name, which are never left out as identifiers.
+    declared: frozenset[str] = frozenset()
+    #: What the user should know about how the table was read, a sentence each.
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ScoringTable:
+    """Every input row in order, with each wanted feature read as the model typed it."""
+
+    columns: dict[str, Column]
+    n_rows: int
+    #: By column, how often each category that training never saw occurs.
+    unseen: dict[str, dict[Value, int]]
+    remarks: tuple[str, ...] = ()

@@ -1,0 +1,19 @@
+"""Reads and writes tree.json."""
+
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+
+from .tree import Tree
+
+
+def tree_to_json(tree: Tree) -> str:
+    fields = {"format": "id3gen-tree", "version": 1, **msgspec.to_builtins(tree)}
+    return msgspec.json.format(msgspec.json.encode(fields)).decode() + "\n"
+
+
+def read_tree(path: str | PathLike[str]) -> Tree:
+    fields = msgspec.json.decode(Path(path).read_bytes())
+    del fields["format"], fields["version"]
+    return msgspec.convert(fields, Tree)

@@ -1,0 +1,19 @@
+"""The built-in split criteria."""
+
+import id3gen
+
+
+@id3gen.hookimpl
+def id3gen_criteria() -> list[id3gen.Criterion]:
+    # Imported here so that commands which only compile never load NumPy.
+    from .gain_ratio import gain_ratio
+    from .gini import gini
+    from .information_gain import information_gain
+    from .squared_error import squared_error
+
+    return [
+        id3gen.Criterion("information_gain", information_gain),
+        id3gen.Criterion("gain_ratio", gain_ratio),
+        id3gen.Criterion("gini", gini),
+        id3gen.Criterion("squared_error", squared_error, task="regression"),
+    ]
