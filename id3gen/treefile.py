@@ -17,3 +17,8 @@ def read_tree(path: str | PathLike[str]) -> Tree:
     fields = msgspec.json.decode(Path(path).read_bytes())
     del fields["format"], fields["version"]
     return msgspec.convert(fields, Tree)
+
+
+def validate(tree: Tree) -> None:
+    """Refuse a tree that is not well formed."""
+    msgspec.convert(msgspec.to_builtins(tree), Tree)
