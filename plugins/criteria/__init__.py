@@ -6,8 +6,10 @@ import id3gen
 @id3gen.hookimpl
 def id3gen_criteria() -> list[id3gen.Criterion]:
     # Imported here so that commands which only compile never load NumPy.
+    from .chi_square import chi_square
     from .gain_ratio import gain_ratio
     from .gini import gini
+    from .hellinger import hellinger
     from .information_gain import information_gain
     from .squared_error import squared_error
 
@@ -15,5 +17,7 @@ def id3gen_criteria() -> list[id3gen.Criterion]:
         id3gen.Criterion("information_gain", information_gain),
         id3gen.Criterion("gain_ratio", gain_ratio),
         id3gen.Criterion("gini", gini),
+        id3gen.Criterion("chi_square", chi_square),
+        id3gen.Criterion("hellinger", hellinger),
         id3gen.Criterion("squared_error", squared_error, task="regression"),
     ]
