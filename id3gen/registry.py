@@ -63,11 +63,11 @@ class Registry:
     def dialect(self, name: str) -> Dialect:
         return cast("Dialect", self.entry("dialect", name).item)
 
-    def targets(self) -> list[Target]:
-        return [entry.item for entry in self.entries("target")]
+    def targets(self) -> dict[str, Target]:
+        return {entry.item.name: entry.item for entry in self.entries("target")}
 
-    def dialects(self) -> list[Dialect]:
-        return [entry.item for entry in self.entries("dialect")]
+    def dialects(self) -> dict[str, Dialect]:
+        return {entry.item.name: entry.item for entry in self.entries("dialect")}
 
     def entries(self, kind: Kind) -> list[Entry]:
         """List everything of one kind by name, with every claimant of a contested name."""
