@@ -80,7 +80,7 @@ class Criterion:
             raise Id3genError("Criterion.from_impurity takes a function and then, if any, a name.")
 
         @wraps(impurity)
-        def fall(splits: Splits, **parameters: Value) -> NDArray[np.float64]:
+        def fall(splits: Splits, /, **parameters: Value) -> NDArray[np.float64]:
             measure = partial(impurity, **parameters)
             sizes = splits.counts.sum(axis=2)
             left = (sizes * _of_each_node(measure, splits.counts)).sum(axis=1) / sizes.sum(axis=1)
