@@ -1,0 +1,113 @@
+"""Has each file's target run it, and compares the replies with the tree's."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..compiler import CannotRun, Row, Target, Trial
+from ..compiler.lookup import blamed_on, target_for_file
+from ..errors import Id3genError, unknown_name
+from ..registry import PluginFiles, Registry, registry_for
+from ..tree import Tree
+from .judge import judge
+from .probes import Prober
+from .reference import leaf_replies, route
+from .verdict import Verdict
+
+File = str | PathLike[str]
+
+_RUNNER_OPTIONS = ("dialect", "db", "table")
+
+
+def verify(
+    tree: Tree,
+    files: File | Iterable[File],
+    *,
+    data: object = None,
+    plugins: PluginFiles = (),
+    to: str | None = None,
+    **options: Any,
+) -> list[Verdict]:
+    """Run files as they are on disk, on probe rows and on the rows of `data`.
+
+    `options` are `dialect`, `db` and `table` for the runners, and the options for reading `data`.
+    """
+    verdicts = []
+    for target, trial, n_own in _trials(tree, files, data, registry_for(plugins), to, options):
+        try:
+            if target.runner is None:
+                raise CannotRun(f"The target {target.name!r} has no runner to check it with.")
+            with blamed_on(target, trial.registry):
+                verdicts.append(judge(trial, target.runner(trial), n_own))
+        except CannotRun as reason:
+            verdicts.append(Verdict(trial.path, not_run=str(reason)))
+    return verdicts
+
+
+def self_check(
+    tree: Tree,
+    file: File,
+    *,
+    data: object = None,
+    plugins: PluginFiles = (),
+    to: str | None = None,
+    **options: Any,
+) -> str:
+    """Write one query that returns the rows on which a file disagrees, to run elsewhere."""
+    ((target, trial, _),) = _trials(tree, file, data, registry_for(plugins), to, options)
+    if target.self_check is None:
+        raise Id3genError(f"{file} is {target.name} code, which has no self-checking query.")
+    replies, (leaves, _) = leaf_replies(tree), route(tree, trial.rows)
+    with blamed_on(target, trial.registry):
+        return target.self_check(trial, [replies[leaf] for leaf in leaves])
+
+
+def _trials(
+    tree: Tree,
+    files: File | Iterable[File],
+    data: object,
+    registry: Registry,
+    to: str | None,
+    options: Mapping[str, Any],
+) -> Iterator[tuple[Target, Trial, int]]:
+    """Yield a trial for each file, with the number of the user's rows, which come first."""
+    from ..tables import READING_OPTIONS
+
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if name not in (*_RUNNER_OPTIONS, *READING_OPTIONS):
+            raise unknown_name("option", name, (*_RUNNER_OPTIONS, *READING_OPTIONS))
+    for_runner = {name: given.pop(name) for name in _RUNNER_OPTIONS if name in given}
+    paths = [Path(files)] if isinstance(files, str | PathLike) else [*map(Path, files)]
+    if not paths:
+        raise Id3genError("There is no file to verify. Name at least one.")
+    codes = [_read_code(path) for path in paths]
+    targets = [
+        registry.target(to) if to else target_for_file(registry, path, code)
+        for path, code in zip(paths, codes, strict=True)
+    ]
+    own = [] if data is None else _own_rows(tree, data, given)
+    prober = Prober(tree)
+    for path, code, target in zip(paths, codes, targets, strict=True):
+        rows = [*own, *prober.rows_for(code)]
+        yield target, Trial(tree, path, code, rows, for_runner, registry), len(own)
+
+
+def _read_code(path: Path) -> str:
+    try:
+        # Not read as text, which would turn a carriage return in a literal into a line feed.
+        return path.read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise Id3genError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise Id3genError(f"{path} is not UTF-8 text. Compile it again.") from None
+
+
+def _own_rows(tree: Tree, data: object, reading: Mapping[str, Any]) -> Sequence[Row]:
+    from ..tables import python_rows
+
+    rows: Sequence[Row] = python_rows(data, tree.tested_features(), tree.missing_markers, **reading)
+    if not rows:
+        raise Id3genError("The data has no rows to verify on. Give another table, or none.")
+    return rows

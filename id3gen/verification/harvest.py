@@ -1,0 +1,126 @@
+"""Finds literals in code that the tree does not account for, and makes rows that try them.
+
+No row derived from the tree alone would meet an added `if age == 42`. The reading is rough and
+knows no language: a wrong guess only adds a row that was not needed.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain, islice, product
+from typing import Any
+
+from ..compiler import Row
+from ..tree import Feature
+from .space import Space
+from .values import typed, with_neighbours
+
+_TOKEN = re.compile(
+    r"""(?P<comment>(?:\#|--|//).*)
+      | (?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|''|\\.)*'|`[^`]*`)
+      | date(?:time)?\((?P<moment>\d+(?:,\s*\d+){2,6})\)
+      | (?P<number>-?\d[\d_]*(?:\.\d*)?(?:[eE][-+]?\d+)?)
+      | (?P<word>\w+)
+      | (?P<comparison>[<>=!]=*)""",
+    re.VERBOSE,
+)
+_COMPARING_WORDS = {"in", "between", "and"}
+_MOST_ROWS = 30_000
+_MOST_GUESSED_ROWS = 3_000
+_MOST_COMBINATIONS = 27
+_LONGEST_TEXT = 200
+
+
+def suspect_rows(space: Space, code: str, centres: Sequence[Row]) -> list[Row]:
+    """Put each unexplained literal into one row of each leaf."""
+    features = [axis.feature for axis in space.axes]
+    tried = {axis.feature.name: set(axis.present) for axis in space.axes}
+    by_spelling: dict[str, list[Feature]] = {}
+    for feature in features:
+        for spelling in {feature.name, _squashed(feature.name) or feature.name}:
+            by_spelling.setdefault(spelling, []).append(feature)
+    explained = _explained(space) if code else set()
+
+    changes: dict[tuple[tuple[str, object], ...], None] = {}
+    guesses: dict[tuple[tuple[str, object], ...], None] = {}
+    for line in dict.fromkeys(map(str.strip, code.split("\n"))):
+        subjects: list[Feature] = []
+        named: dict[str, list[Any]] = {}
+        for token, is_literal, compared in _tokens(line):
+            if isinstance(token, str):
+                mentioned = by_spelling.get(token if is_literal else _squashed(token))
+                subjects = mentioned or subjects
+                if mentioned or not is_literal:
+                    continue
+            if token in explained and not (compared and subjects):
+                continue
+            for feature in subjects or features:
+                values = _as_values(feature, token)
+                if subjects:
+                    named.setdefault(feature.name, []).extend(values)
+                elif not tried[feature.name].issuperset(values):
+                    guesses.update({((feature.name, value),): None for value in values})
+        if any(not tried[name].issuperset(values) for name, values in named.items()):
+            # One line may join several conditions, so their values are also tried together.
+            pairs = [
+                [(name, value) for value in values] for name, values in named.items() if values
+            ]
+            changes.update({(pair,): None for pair in chain(*pairs)})
+            changes.update(dict.fromkeys(islice(product(*pairs), _MOST_COMBINATIONS)))
+    return [
+        {**centre, **dict(change)}
+        for found, most in ((changes, _MOST_ROWS), (guesses, _MOST_GUESSED_ROWS))
+        for centre, change in islice(product(centres, found), most)
+    ]
+
+
+def _tokens(line: str) -> Iterator[tuple[Any, bool, bool]]:
+    """Yield each word and literal, whether it is a literal, and whether a comparison leads to it."""
+    compared = False
+    for match in _TOKEN.finditer(line):
+        kind = match.lastgroup
+        text = match[kind or 0]
+        if kind == "comparison":
+            compared = True
+        elif kind == "word":
+            compared = text.lower() in _COMPARING_WORDS
+            yield text, False, compared
+        elif kind == "text":
+            yield text[1:-1].replace("''", "'") if text[0] == "'" else text[1:-1], True, compared
+        elif kind == "number":
+            yield float(text.replace("_", "")), True, compared
+        elif kind == "moment":
+            with suppress(ValueError, OverflowError):
+                parts: list[Any] = [int(part) for part in text.split(",")]
+                yield datetime(*parts).isoformat(), True, compared
+
+
+def _as_values(feature: Feature, literal: float | str) -> list[Any]:
+    if isinstance(literal, float):
+        fits = feature.type in ("number", "integer") and abs(literal) < 2**53
+        return with_neighbours(typed(feature, literal)) if fits else []
+    if feature.type == "text":
+        return [literal] if len(literal) <= _LONGEST_TEXT and literal.isprintable() else []
+    if feature.type in ("date", "timestamp"):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(literal).replace(tzinfo=None)
+            return with_neighbours(moment.date() if feature.type == "date" else moment)
+    return []
+
+
+def _explained(space: Space) -> set[object]:
+    """Give the literals that faithful code may hold anywhere."""
+    tree = space.tree
+    known: set[object] = {tree.target, *range(len(tree.nodes) + 1)}
+    for axis in space.axes:
+        known.update(axis.present, axis.feature.categories)
+    for node in tree.nodes:
+        known.update((node.prediction, node.rows), node.shares)
+        known.update(round(count / node.rows, 4) for count in node.counts if count)
+    return known
+
+
+def _squashed(name: str) -> str:
+    """Give what is left of a column's name in a variable named after it."""
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -1,0 +1,99 @@
+"""Compares an engine's replies with the tree's."""
+
+from collections.abc import Iterable, Sequence
+from itertools import compress, islice
+
+from ..compiler import Reply, Row, Run, Trial
+from ..outline import OUTPUTS
+from ..tree import Tree
+from .reference import leaf_replies, route
+from .verdict import Disagreement, Verdict
+
+_DISAGREEMENTS_KEPT = 5
+_BATCH = 50_000
+
+
+def judge(trial: Trial, run: Run, n_own: int) -> Verdict:
+    """Give the verdict on a run, in which the first `n_own` rows were the user's."""
+    tree, problems = trial.tree, list(run.problems)
+    tally = _Tally(tree)
+    tally.expect_outputs_of(run.replies)
+    if len(run.replies) == len(trial.rows):
+        pairs = zip(trial.rows, run.replies, strict=True)
+        tally.add(islice(pairs, n_own), "data row {:,}")
+        n_own = tally.run
+        tally.add(pairs, "probe row")
+    elif not problems:
+        problems.append(f"The engine answered {len(run.replies):,} of {len(trial.rows):,} rows.")
+    before = tally.run
+    tally.add(run.fetched, "table row")
+    if not tally.run and not problems:
+        problems.append("The engine ran none of the rows.")
+    return Verdict(
+        trial.path,
+        run.engine,
+        outputs=tuple(compress(OUTPUTS, tally.outputs)),
+        rows_run=tally.run,
+        own_rows=min(n_own, before) + tally.run - before,
+        rows_skipped=tally.skipped,
+        leaves_reached=sum(not tree.nodes[leaf].fallback for leaf in tally.reached),
+        leaves=tree.n_leaves,
+        n_disagreements=tally.wrong,
+        disagreements=tuple(tally.first),
+        problems=tuple(problems),
+        remarks=tuple(run.remarks),
+    )
+
+
+class _Tally:
+    """Compares replies batch by batch, keeping only counts and the first disagreements."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._right = leaf_replies(tree)
+        self.outputs: tuple[bool, ...] = ()
+        self.refuses = False
+        self.run = self.skipped = self.wrong = 0
+        self.reached: set[int] = set()
+        self.first: list[Disagreement] = []
+
+    def add(self, pairs: Iterable[tuple[Row, Reply | None]], origin: str) -> None:
+        stream = enumerate(pairs, start=1)
+        while batch := list(islice(stream, _BATCH)):
+            leaves, unseen = route(self._tree, [row for _, (row, _) in batch])
+            for (number, (row, reply)), leaf, novel in zip(batch, leaves, unseen, strict=True):
+                if reply is None:
+                    self.skipped += 1
+                    continue
+                self.run += 1
+                self.reached.add(leaf)
+                expected = Reply(refused=True) if novel and self.refuses else self._right[leaf]
+                if not _agree(expected, reply):
+                    self.wrong += 1
+                    if len(self.first) < _DISAGREEMENTS_KEPT:
+                        self.first.append(Disagreement(row, expected, reply, origin.format(number)))
+
+    def expect_outputs_of(self, replies: Sequence[Reply | None]) -> None:
+        """An output that the code gives for one row is due for all. So is refusing the unseen."""
+        given = [reply for reply in replies if reply]
+        probability = any(reply.probabilities is not None for reply in given)
+        rule = any(reply.rule is not None for reply in given)
+        label = any(reply.label is not None for reply in given) or not (probability or rule)
+        self.outputs = label, probability, rule
+        self.refuses = any(reply.refused for reply in given)
+        self._right = {
+            leaf: Reply(
+                right.label if label else None,
+                right.probabilities if probability else None,
+                right.rule if rule else None,
+            )
+            for leaf, right in self._right.items()
+        }
+
+
+def _agree(expected: Reply, actual: Reply) -> bool:
+    if expected.refused:
+        return actual.refused
+    # Python takes True for 1. JSON has one number type, so 1 may stand for 1.0.
+    same_kind = isinstance(expected.label, bool) == isinstance(actual.label, bool)
+    return same_kind and expected == actual
