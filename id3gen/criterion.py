@@ -31,8 +31,12 @@ class Splits:
     classes: tuple[Value, ...]
     #: The whole table's weighted rows by class.
     class_totals: NDArray[np.float64]
-    #: In regression, weighted sums by (candidate, branch) of the target less the table's mean.
+    #: In regression, weighted sums by (candidate, branch) of the target less `origin`.
     sums: NDArray[np.float64] | None = None
+    #: What each candidate's complexity costs the whole node, in bits (in regression, in squared
+    #: error). Zero without pruning. The learner never subtracts it from a score; a criterion may.
+    charge: NDArray[np.float64] | float = 0.0
+    origin: float = 0.0
 
     @property
     def features(self) -> NDArray[np.str_]:

@@ -63,7 +63,8 @@ def _batches(features: tuple[str, ...], classes: tuple[Value, ...]) -> Iterator[
             counts[5, :, 0] = 0  # A class that the node lacks.
         sums = None if classes else counts[:, :, 0] * random.normal(0, 3, counts.shape[:2])
         feature_index = (np.arange(_CANDIDATES) % len(features)).astype(np.int32)
-        yield Splits(counts, feature_index, features, classes, counts.sum(axis=(0, 1)), sums)
+        totals, charge = counts.sum(axis=(0, 1)), random.uniform(0, 4, _CANDIDATES)
+        yield Splits(counts, feature_index, features, classes, totals, sums, charge)
 
 
 def _check_batch(scorer: Scorer, splits: Splits) -> Floats:
@@ -97,8 +98,9 @@ def _check_batch(scorer: Scorer, splits: Splits) -> Floats:
 
 def _candidates(splits: Splits, chosen: NDArray[np.intp]) -> Splits:
     sums = None if splits.sums is None else splits.sums[chosen]
-    index = splits.feature_index[chosen]
-    return replace(splits, counts=splits.counts[chosen], feature_index=index, sums=sums)
+    index, charge = splits.feature_index[chosen], np.take(splits.charge, chosen)
+    counts = splits.counts[chosen]
+    return replace(splits, counts=counts, feature_index=index, sums=sums, charge=charge)
 
 
 def _branches(splits: Splits, order: NDArray[np.intp]) -> Splits:

@@ -11,6 +11,8 @@ def id3gen_criteria() -> list[id3gen.Criterion]:
     from .gini import gini
     from .hellinger import hellinger
     from .information_gain import information_gain
+    from .net_gain import net_gain
+    from .net_squared_error import net_squared_error
     from .squared_error import squared_error
 
     return [
@@ -19,5 +21,7 @@ def id3gen_criteria() -> list[id3gen.Criterion]:
         id3gen.Criterion("gini", gini),
         id3gen.Criterion("chi_square", chi_square),
         id3gen.Criterion("hellinger", hellinger),
+        id3gen.Criterion("net_gain", net_gain),
         id3gen.Criterion("squared_error", squared_error, task="regression"),
+        id3gen.Criterion("net_squared_error", net_squared_error, task="regression"),
     ]

@@ -9,7 +9,7 @@ from id3gen import Criterion, Splits
 from id3gen.registry import registry_for
 from id3gen.testing import check_criterion
 
-BUILT_IN = ["information_gain", "gain_ratio", "gini", "chi_square", "hellinger", "squared_error"]
+BUILT_IN = [entry.item.name for entry in registry_for().entries("criterion")]
 
 
 def score(criterion, table):
