@@ -5,7 +5,14 @@ from typing import Any
 from .model import Model
 
 
-def learn(data: object, target: str, **options: Any) -> Model:
-    from .learner import learn_from
+def learn(data: object, target: str, *, trace: bool = False, **options: Any) -> Model:
+    """Learn a tree that predicts the column `target`.
 
-    return learn_from(data, target, **options)
+    `data` is a path, a pandas, Polars or Arrow table, or a list of dicts. The options are those
+    of `id3gen learn` in snake case, such as `algorithm`, `criterion`, `max_depth`, `max_leaves`,
+    `min_samples_leaf`, `prune`, `weight`, `class_weight`, `task` and `ignore`. docs/learning.md
+    lists them all. `trace` prints each node's entropy and every feature's score.
+    """
+    from .learner import prepare
+
+    return prepare(data, target, **options).learn(print if trace else None)

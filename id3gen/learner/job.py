@@ -1,0 +1,86 @@
+"""One request to learn: the user's table and options, checked and ready to count."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..errors import unknown_name
+from ..model import Model
+from ..registry import PluginFiles, registry_for
+from ..scorer import Scorer, scorer_for
+from ..settings import SETTING_NAMES, Settings
+from ..tables import READING_OPTIONS, training_table
+from ..tree import Task
+from .advice import advice
+from .columns import usable_columns
+from .fit import fit
+from .heldout import HeldOut, held_out
+from .memory import MemorySource
+from .source import Source
+
+_TYPING_OPTIONS = ("task", "weight", "ignore", "categorical", "numeric")
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    settings: Settings
+    scorer: Scorer
+    missing_markers: tuple[str, ...]
+    remarks: tuple[str, ...]
+    #: The options to record in tree.json.
+    recorded: dict[str, object]
+
+    def learn(self, trace: Callable[[str], object] | None = None) -> Model:
+        tree = fit(self.source, self.settings, self.scorer, trace)
+        training = replace(tree.training, options=self.recorded)
+        tree = replace(tree, training=training, missing_markers=self.missing_markers)
+        return Model(tree, (*self.remarks, *advice(tree, self.source.overview, self.settings)))
+
+    def held_out(self, folds: int | None = None) -> HeldOut:
+        return held_out(self.source, self.settings, self.scorer, folds)
+
+
+def prepare(data: object, target: str, *, plugins: PluginFiles = (), **options: Any) -> Job:
+    """Check the options, then read the table. An option that is None keeps its default."""
+    known = (*SETTING_NAMES, *_TYPING_OPTIONS, *READING_OPTIONS, "plugins", "trace")
+    for name in options:
+        if name not in known:
+            raise unknown_name("option", name, known)
+    options = {name: value for name, value in options.items() if value is not None}
+    recorded = {
+        name: _plain(options[name])
+        for name in (*SETTING_NAMES, *_TYPING_OPTIONS)
+        if name in options and name not in ("algorithm", "criterion")
+    }
+    settings = Settings(**{name: options.pop(name) for name in SETTING_NAMES if name in options})
+    registry = registry_for(plugins)
+    table = training_table(data, target, all_categorical=settings.preset.all_categorical, **options)
+    source, remarks = usable_columns(MemorySource(table), table.declared)
+    task: Task = "classification" if source.overview.target.categorical else "regression"
+    scorer = scorer_for(settings.criterion or settings.preset.criteria[task], task, registry)
+    recorded = {name: value for name, value in recorded.items() if value != []}
+    return Job(
+        source, settings, scorer, table.missing_markers, (*table.remarks, *remarks), recorded
+    )
+
+
+def cross_validate(data: object, target: str, *, folds: int = 10, **options: Any) -> HeldOut:
+    """Measure the options of `id3gen.learn` on a table, by stratified cross-validation."""
+    return prepare(data, target, **options).held_out(folds)
+
+
+def _plain(value: Any) -> object:
+    """Put an option's value in JSON's terms."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Mapping):
+        return {
+            ":".join(map(str, key)) if isinstance(key, tuple) else str(key): _plain(inner)
+            for key, inner in value.items()
+        }
+    if isinstance(value, Iterable):
+        return sorted(map(str, value))
+    return value.item() if hasattr(value, "item") else value
