@@ -7,17 +7,21 @@ from .criterion import Criterion, Splits
 from .errors import Id3genError
 from .hookspecs import hookimpl
 from .measures import entropy, gain_ratio, information_gain
-from .model import Model, load
+from .model import Model, UnseenValueWarning, from_dict, load
 from .outline import Answer, Case, Decision, Rule, steps
+from .review.boxes import Box
+from .review.drawing import Drawing, draw
 from .tree import Feature, Tree
 
 __all__ = [
     "Answer",
+    "Box",
     "Case",
     "Compilation",
     "Condition",
     "Criterion",
     "Decision",
+    "Drawing",
     "Feature",
     "Id3genError",
     "Model",
@@ -28,7 +32,10 @@ __all__ = [
     "Target",
     "Tree",
     "Trial",
+    "UnseenValueWarning",
+    "draw",
     "entropy",
+    "from_dict",
     "gain_ratio",
     "hookimpl",
     "information_gain",

@@ -1,0 +1,30 @@
+"""`id3gen report`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..treefile import read_tree
+from .console import deliver, remark, working
+from .options import FILE, given, plugin_option, reading_options
+
+
+@click.command("report")
+@click.argument("tree_file", metavar="TREE", type=FILE)
+@click.option("--data", type=FILE, help="Evaluate the tree on this table.")
+@click.option("--target", help="The table's column of right answers, if it was renamed.")
+@click.option("--title", help="The page's heading.")
+@click.option("--dialect", help="The dialect of the SQL on the page.")
+@click.option("-o", "--out", type=FILE, help="Write to this file instead of standard output.")
+@plugin_option
+@reading_options
+def command(tree_file: Path, out: Path | None, **options: Any) -> None:
+    """Write one self-contained HTML page about a tree, to send to whoever approves it."""
+    from ..review.report import report_html
+
+    with working("Writing the report"):
+        page = report_html(read_tree(tree_file), **given(options))
+    deliver(page, out, inputs=[tree_file, options["data"], *options["plugins"]])
+    if out:
+        remark(f"Wrote {out}")

@@ -1,0 +1,131 @@
+"""Why a row got its answer, in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from datetime import date
+from math import isnan
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..conditions import Region
+from ..errors import Id3genError
+from ..tree import Feature, Tree, Value
+from .branches import Branch, branches, leaf_paths
+from .layout import Result
+from .wording import (
+    answer_text,
+    counted,
+    percent,
+    printable,
+    region_text,
+    unmarked,
+    value_text,
+)
+
+
+class Reason(Struct, frozen=True, gc=False):
+    """What one feature contributed to a row's rule."""
+
+    feature: str
+    value: Value | None
+    #: What the rule asks of the feature.
+    condition: str
+    #: Whether the value was missing, or a category that training never saw.
+    status: Literal["present", "missing", "unseen"]
+
+    def text(self) -> str:
+        name = printable(self.feature)
+        if self.value is None:
+            if self.condition == f"{name} is missing":
+                return self.condition
+            condition = self.condition.removesuffix(" or missing")
+            return f"{name} is missing, and here missing values go with: {condition}"
+        said = f"{name} is {value_text(self.value)}"
+        condition = self.condition.removesuffix(" or missing")
+        if self.status == "unseen":
+            return f"{said}, which training never saw, and here such values go with: {condition}"
+        return (
+            said if condition == f"{name} = {value_text(self.value)}" else f"{said} ({condition})"
+        )
+
+
+class Explanation(Result, frozen=True):
+    #: Counted from 1.
+    row: int
+    target: str
+    prediction: Value
+    rule: int
+    #: The rule's training rows, and the share of them that it gets right.
+    support: int
+    confidence: float | None
+    #: Of the predicted label. None in regression.
+    probability: float | None
+    reasons: tuple[Reason, ...]
+
+    def text(self) -> str:
+        answer = answer_text(self.prediction, self.probability is not None)
+        record = counted(self.support, "training row") if self.support else "no training rows"
+        if self.confidence is not None:
+            record += f", {percent(self.confidence)} correct"
+        verdict = f"Row {self.row}: {printable(self.target)} is {answer} by rule {self.rule}"
+        reasons = "".join(f"  {reason.text()}\n" for reason in self.reasons)
+        return f"{verdict} ({record}){', because' if reasons else ''}\n{reasons}"
+
+
+def is_one_row(data: object) -> bool:
+    """Tell a mapping of values from a mapping of columns."""
+    return isinstance(data, Mapping) and not any(
+        isinstance(value, Sized) and not isinstance(value, str) for value in data.values()
+    )
+
+
+def explain_rows(
+    tree: Tree, data: object, numbers: Sequence[int] = (), **reading: Any
+) -> Iterator[Explanation]:
+    """Explain the rows with these numbers, counted from 1, or else every row."""
+    from ..tables import python_rows, read_table
+    from .scoring import route, rules_by_node
+
+    table = read_table(data, **reading)
+    leaves, _ = route(tree, table, **reading)
+    for number in numbers:
+        if not 1 <= number <= len(leaves):
+            rows = counted(len(leaves), "row")
+            raise Id3genError(f"There is no row {number}: the table has {rows}, counted from 1.")
+    features = tree.tested_features()
+    reading.pop("unseen", None)
+    values = python_rows(table, features, tree.missing_markers, **reading)
+    known = {feature.name: set(feature.categories) for feature in features if feature.categorical}
+    paths = {branch.first_rule: (branch, path) for branch, path in leaf_paths(branches(tree)[0])}
+    rules = rules_by_node(tree)
+    worded: dict[int, list[tuple[str, str]]] = {}
+    for number in numbers or range(1, len(leaves) + 1):
+        rule = rules[leaves[number - 1]]
+        branch, path = paths[rule]
+        if rule not in worded:
+            worded[rule] = [_worded(feature, region) for feature, region in path]
+        reasons = tuple(
+            _reason(name, condition, values[number - 1][name], known.get(name))
+            for name, condition in worded[rule]
+        )
+        yield _explanation(tree, number, branch, reasons)
+
+
+def _worded(feature: Feature, region: Region) -> tuple[str, str]:
+    return feature.name, unmarked(region_text(feature, region))
+
+
+def _reason(name: str, condition: str, value: Any, known: set[Value] | None) -> Reason:
+    if value is None or (isinstance(value, float) and isnan(value)):
+        return Reason(name, None, condition, "missing")
+    if isinstance(value, date):
+        value = value.isoformat().removesuffix("+00:00")
+    unseen = known is not None and value not in known
+    return Reason(name, value, condition, "unseen" if unseen else "present")
+
+
+def _explanation(tree: Tree, row: int, leaf: Branch, reasons: tuple[Reason, ...]) -> Explanation:
+    answer = leaf.answer
+    probability = answer.probabilities[tree.classes.index(answer.label)] if tree.classes else None
+    record = (answer.support, answer.confidence, probability)
+    return Explanation(row, tree.target, answer.label, answer.rule, *record, reasons)

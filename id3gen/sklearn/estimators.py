@@ -1,0 +1,236 @@
+"""`id3gen.learn` behind scikit-learn's interface."""
+
+from collections.abc import Collection
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from ..api import learn
+from ..errors import Id3genError
+from ..model import Model
+from .folding import is_pandas_gap
+
+
+class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    #: The fitted tree, to compile, verify, review or save.
+    model_: Model
+
+    def __init__(
+        self,
+        *,
+        algorithm: str | None = None,
+        criterion: Any = None,
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        min_samples_leaf: int | None = None,
+        min_samples_split: int | None = None,
+        min_gain: float | None = None,
+        prune: bool | None = None,
+        categorical: Collection[str] | None = None,
+        numeric: Collection[str] | None = None,
+        ignore: Collection[str] | None = None,
+        plugins: Collection[str] | None = None,
+    ) -> None:
+        self.algorithm = algorithm
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.max_leaves = max_leaves
+        self.min_samples_leaf = min_samples_leaf
+        self.min_samples_split = min_samples_split
+        self.min_gain = min_gain
+        self.prune = prune
+        self.categorical = categorical
+        self.numeric = numeric
+        self.ignore = ignore
+        self.plugins = plugins
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        shares = self.model_.feature_importances
+        return np.array([shares.get(name, 0.0) for name in self._names()])
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """Give the number of the rule that decides each row."""
+        rows = self._rows(X)
+        return self.model_.apply(rows)
+
+    def _learn(self, X: Any, y: Any, sample_weight: Any, task: str) -> None:
+        table = self._table(X, reset=True)
+        values = self._target(y)
+        check_consistent_length(table, values)
+        options = {name: each for name, each in self.get_params(False).items() if each is not None}
+        name = getattr(y, "name", None)
+        target = self._unused(name if isinstance(name, str) and name else "target")
+        extra = {target: values}
+        if sample_weight is not None:
+            options["weight"] = self._unused(f"{target} weight")
+            extra[options["weight"]] = _weights(sample_weight, len(values))
+        if isinstance(table, pl.DataFrame):
+            table = table.with_columns(_series(*column) for column in extra.items())
+        else:
+            table = table.copy(deep=False)
+            for name, column in extra.items():
+                table[name] = column
+        self.model_ = learn(table, target, task=task, **options)
+
+    def _target(self, y: Any) -> NDArray[Any]:
+        if y is None:
+            raise Id3genError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        values = check_array(
+            column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y"
+        )
+        return np.asarray(values)
+
+    def _rows(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self._table(X, reset=False)
+
+    def _table(self, X: Any, *, reset: bool) -> Any:
+        """Give a frame with the columns' names. A frame keeps its types, text and gaps."""
+        if hasattr(X, "column_names"):
+            X = pl.DataFrame(X)
+        if isinstance(X, pl.DataFrame) or (hasattr(X, "iloc") and X.ndim == 2):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            if isinstance(X, pl.DataFrame):
+                return X.rename(dict(zip(X.columns, self._names(), strict=True)))
+            return X.set_axis(self._names(), axis="columns")
+        # NumPy would turn a list's numbers into text if it holds any text.
+        mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+        array = validate_data(
+            self, X, reset=reset, dtype=object if mixed else None, ensure_all_finite=False
+        )
+        return pl.DataFrame([_series(*pair) for pair in zip(self._names(), array.T, strict=True)])
+
+    def _names(self) -> list[str]:
+        numbered = (f"x{index}" for index in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", numbered))
+
+    def _unused(self, name: str) -> str:
+        while name in self._names():
+            name += "_"
+        return name
+
+
+class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+    """A small decision tree for labels. The parameters are `id3gen.learn`'s; None is its default."""
+
+    def __init__(
+        self,
+        *,
+        algorithm: str | None = None,
+        criterion: Any = None,
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        min_samples_leaf: int | None = None,
+        min_samples_split: int | None = None,
+        min_gain: float | None = None,
+        prune: bool | None = None,
+        prune_for: str | None = None,
+        class_weight: Any = None,
+        costs: Any = None,
+        categorical: Collection[str] | None = None,
+        numeric: Collection[str] | None = None,
+        ignore: Collection[str] | None = None,
+        plugins: Collection[str] | None = None,
+    ) -> None:
+        super().__init__(
+            algorithm=algorithm,
+            criterion=criterion,
+            max_depth=max_depth,
+            max_leaves=max_leaves,
+            min_samples_leaf=min_samples_leaf,
+            min_samples_split=min_samples_split,
+            min_gain=min_gain,
+            prune=prune,
+            categorical=categorical,
+            numeric=numeric,
+            ignore=ignore,
+            plugins=plugins,
+        )
+        self.prune_for = prune_for
+        self.class_weight = class_weight
+        self.costs = costs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._learn(X, y, sample_weight, "classification")
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        rules = self.apply(X)
+        leaves = (node for node in self.model_.tree.nodes if node.test is None)
+        positions = self._class_positions()
+        return self.classes_[[positions[leaf.prediction] for leaf in leaves]].take(rules - 1)
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        rows = self._rows(X)
+        known = self.model_.predict_proba(rows)
+        # The tree lacks a class whose rows all weighed nothing.
+        shares = np.zeros((len(known), len(self.classes_)))
+        positions = self._class_positions()
+        shares[:, [positions[label] for label in self.model_.classes]] = known
+        return shares
+
+    def _target(self, y: Any) -> NDArray[Any]:
+        values = super()._target(y)
+        check_classification_targets(values)
+        self.classes_ = np.unique(values)
+        return values
+
+    def _class_positions(self) -> dict[object, int]:
+        return {label: position for position, label in enumerate(self.classes_.tolist())}
+
+
+class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    """A small decision tree for numbers. The parameters are `id3gen.learn`'s; None is its default."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._learn(X, y, sample_weight, "regression")
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        rows = self._rows(X)
+        return self.model_.predict(rows)
+
+    def _target(self, y: Any) -> NDArray[Any]:
+        return super()._target(y).astype(np.float64)
+
+
+def _series(name: str, values: NDArray[Any]) -> pl.Series:
+    if values.dtype != object:
+        return pl.Series(name, values)
+    plain = [value.item() if isinstance(value, np.generic) else value for value in values]
+    if any(isinstance(value, str | bool) for value in plain):
+        return pl.Series(name, [None if _is_gap(value) else value for value in plain], strict=False)
+    return pl.Series(name, values.astype(np.float64))
+
+
+def _is_gap(value: object) -> bool:
+    return is_pandas_gap(value) or value != value
+
+
+def _weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64]:
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.shape not in ((), (n_rows,)):
+        raise Id3genError(f"sample_weight has the shape {weights.shape}, not ({n_rows},).")
+    if not weights.any():
+        raise Id3genError("Every sample weight is zero. Give some row a weight above zero.")
+    return np.full(n_rows, weights)
