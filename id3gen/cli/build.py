@@ -1,0 +1,57 @@
+"""`id3gen build`: learn, compile to the three usual targets, and verify what was written."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..files import write_files
+from ..treefile import tree_to_json
+from .console import deliver, remark, working
+from .learn import learn_and_describe, table_and_options
+from .options import given
+
+_FILES = {"python": "rules.py", "sql": "rules.sql", "json": "rules.json"}
+
+
+@click.command("build")
+@table_and_options
+@click.option(
+    "-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for tree.json, rules.py, rules.sql and rules.json.",
+)  # fmt: skip
+@click.option("--output", metavar="label,probability,rule", help="What the code gives for a row.")
+@click.option("--dialect", help="The SQL dialect. The default is sqlite.")
+@click.option("--form", help="The SQL form. The default is a bare expression.")
+@click.option("--templates", type=click.Path(file_okay=False), help="Templates that override ours.")
+def command(
+    data: str,
+    out: Path,
+    output: str | None,
+    dialect: str | None,
+    form: str | None,
+    templates: str | None,
+    **options: Any,
+) -> None:
+    """Learn a tree, write it as Python, SQL and JSON rules, and verify them."""
+    from ..verification import verify
+
+    if "probability" in (output or ""):
+        options["prune_for"] = options["prune_for"] or "probability"
+    model, summary = learn_and_describe(data, **options)
+    plugins = options["plugins"]
+    shared = given({"output": output, "templates": templates, "plugins": plugins})
+    own = {"sql": given({"dialect": dialect, "form": form})}
+    code = {
+        out / file: model.compile(to, **shared, **own.get(to, {})) for to, file in _FILES.items()
+    }
+    files = {out / "tree.json": tree_to_json(model.tree), **code}
+    write_files(files, inputs=[data, *plugins])
+    deliver(summary)
+    remark(f"Wrote {', '.join(map(str, files))}.")
+    with working("Verifying"):
+        verdicts = verify(model.tree, code, plugins=plugins)
+    for verdict in verdicts:
+        remark(verdict.report())
+    if any(verdict.failed for verdict in verdicts):
+        raise click.exceptions.Exit(1)
