@@ -77,7 +77,7 @@ class Run:
     #: Faults of the file or its setting rather than of one row, such as a syntax error or a column
     #: of the wrong type. Any one fails the check, and `replies` may then be empty.
     problems: Sequence[str] = ()
-    #: Rows from the user's own table, each with the code's reply there. Read once, so it can stream.
+    #: Rows from the user's own table, each with the code's reply there. It is read only once.
     fetched: Iterable[tuple[Row, Reply]] = ()
     #: What the user should know that is no fault.
     remarks: Sequence[str] = ()

@@ -76,7 +76,7 @@ def suspect_rows(space: Space, code: str, centres: Sequence[Row]) -> list[Row]:
 
 
 def _tokens(line: str) -> Iterator[tuple[Any, bool, bool]]:
-    """Yield each word and literal, whether it is a literal, and whether a comparison leads to it."""
+    """Yield each word and literal, whether it is a literal, and whether it is compared with."""
     compared = False
     for match in _TOKEN.finditer(line):
         kind = match.lastgroup

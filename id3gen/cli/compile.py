@@ -1,0 +1,84 @@
+"""`id3gen compile`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..compiler import compile_tree
+from ..compiler.lookup import target_for_file
+from ..errors import Id3genError
+from ..registry import registry_for
+from ..treefile import read_tree
+from .console import deliver
+from .options import FILE, given, plugin_option
+
+_PARSERS: Mapping[type, click.ParamType] = {bool: click.BOOL, int: click.INT, float: click.FLOAT}
+
+
+@click.command("compile")
+@click.argument("tree_file", metavar="TREE.json", type=FILE)
+@click.option(
+    "--to",
+    metavar="TARGET",
+    help="python, sql, json, or another that `id3gen plugins` lists."
+    " The default goes by the extension of -o, or else is python.",
+)
+@click.option("-o", "destination", type=FILE, help="Write to a file, not standard output.")
+@click.option(
+    "--output",
+    metavar="LIST",
+    help="What the code returns: label (the default), probability, rule, or several with commas.",
+)
+@click.option("--dialect", metavar="NAME", help="The SQL dialect. The default is sqlite.")
+@click.option(
+    "--form",
+    metavar="FORM",
+    help="The SQL form: expression (the default), select, view, function, column or dbt.",
+)
+@click.option("--table", metavar="NAME", help="The table that the SQL reads.")
+@click.option("--name", metavar="NAME", help="The name of the function, view or macro.")
+@click.option(
+    "--unseen",
+    type=click.Choice(["allow", "error"]),
+    help="With error, generated Python raises on a category that training never saw.",
+)
+@click.option(
+    "--templates",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="A folder of templates that override the built-in ones, file by file.",
+)
+@click.option("--template", metavar="FILE.j2", type=FILE, help="Compile with your own template.")
+@click.option(
+    "--option",
+    "settings",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="An option of a plugin's target, or of your template. Repeatable.",
+)
+@plugin_option
+def command(
+    tree_file: Path,
+    to: str | None,
+    destination: Path | None,
+    settings: tuple[str, ...],
+    plugins: tuple[Path, ...],
+    **options: Any,
+) -> None:
+    """Compile a tree to Python, SQL, JSON rules or another language."""
+    tree = read_tree(tree_file)
+    registry = registry_for(plugins)
+    if to is None and options["template"] is None:
+        implied = "sql" if options["dialect"] or options["form"] else "python"
+        to = target_for_file(registry, destination).name if destination else implied
+    defaults = registry.target(to).options if to else {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if not equals or name in ("tree", "to", "plugins"):
+            raise Id3genError(f"--option takes NAME=VALUE for a target's option, not {setting!r}.")
+        options[name] = _PARSERS.get(type(defaults.get(name)), click.STRING)(text)
+    code = compile_tree(tree, to, plugins=plugins, **given(options))
+    sources = [path for path in (tree_file, options["template"], *plugins) if path]
+    deliver(code, destination, inputs=sources)
