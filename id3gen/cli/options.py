@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from ..tables.reading import CHOICES, UNSEEN_CHOICES
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -28,9 +30,41 @@ plugin_option = click.option(
     "--plugin", "plugins", multiple=True, type=FILE, help="Load a plugin from a Python file."
 )
 
+unseen_option = click.option(
+    "--unseen",
+    type=click.Choice(UNSEEN_CHOICES),
+    help="What to do with a category that training never saw. [default: allow]",
+)
+
 #: How to read a table. Each becomes a keyword of the same name in `id3gen.tables`.
 reading_options = combined(
     click.option("--missing", multiple=True, help="Text that means a missing value. Repeatable."),
     click.option("--encoding", help="The file's encoding, where the detected one is wrong."),
     click.option("--sheet", help="The sheet of an xlsx file."),
+    click.option("--separator", help="The character between cells, or 'tab'."),
+    click.option("--decimal", type=click.Choice(CHOICES["decimal"]), help="The decimal mark."),
+    click.option(
+        "--date-order",
+        type=click.Choice(CHOICES["date_order"]),
+        help="Whether 01/02/2024 is day-first or month-first.",
+    ),
+    click.option("--header-row", type=int, help="The row that holds the column names."),
+    click.option(
+        "--skip-row",
+        "skip_rows",
+        type=int,
+        multiple=True,
+        help="A row to leave out; -1 is the last. Repeatable.",
+    ),
+    click.option(
+        "--keep-rows",
+        is_flag=True,
+        default=None,
+        help="Treat rows that look like totals or a second header as data.",
+    ),
+    click.option(
+        "--case",
+        type=click.Choice(CHOICES["case"]),
+        help="Keep apart or merge values that differ only in letter case.",
+    ),
 )

@@ -9,11 +9,18 @@ from typing import TYPE_CHECKING, Any
 from .reading import READING_OPTIONS
 
 if TYPE_CHECKING:
-    from .plain import python_rows, read_table, scoring_table, training_table
+    from .scoring import python_rows, scoring_table
+    from .sources import read_table
+    from .training import training_table
 
 __all__ = ["READING_OPTIONS", "python_rows", "read_table", "scoring_table", "training_table"]
 
-_HOMES = dict.fromkeys(__all__, "plain")
+_HOMES = {
+    "python_rows": "scoring",
+    "read_table": "sources",
+    "scoring_table": "scoring",
+    "training_table": "training",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -48,3 +48,12 @@ class ScoringTable:
     #: By column, how often each category that training never saw occurs.
     unseen: dict[str, dict[Value, int]]
     remarks: tuple[str, ...] = ()
+
+
+def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
+    """Give `table[codes]`, where a code of -1 means the last entry."""
+    if codes.itemsize > 1 or table.itemsize > 1 or len(codes) < 4096:
+        return table.take(codes)
+    # `take` would first widen every code to eight bytes.
+    by_byte = table[:255].tobytes().ljust(255) + table[-1:].tobytes()
+    return np.frombuffer(codes.tobytes().translate(by_byte), table.dtype)

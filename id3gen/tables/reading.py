@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ..errors import Id3genError, unknown_name
@@ -33,14 +33,15 @@ class Reading:
 
 
 CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy"), "case": ("keep", "merge")}
+UNSEEN_CHOICES = ("allow", "error")
 READING_OPTIONS = tuple(field.name for field in fields(Reading))
 _DEFAULTS = Reading()
 
 
-def reading_from(options: Mapping[str, Any]) -> Reading:
+def reading_from(options: Mapping[str, Any], base: Reading = _DEFAULTS) -> Reading:
     """Check keyword arguments, of which none may be unknown."""
     if not options:
-        return _DEFAULTS
+        return base
     for name in options:
         if name not in READING_OPTIONS:
             raise unknown_name("option", name, READING_OPTIONS)
@@ -59,7 +60,7 @@ def reading_from(options: Mapping[str, Any]) -> Reading:
         given["separator"] = _separator(str(given["separator"]))
     if "encoding" in given:
         _check_encoding(str(given["encoding"]))
-    return Reading(**given)
+    return replace(base, **{name: value for name, value in given.items() if value != ()})
 
 
 def several(value: Any) -> tuple[Any, ...]:

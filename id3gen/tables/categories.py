@@ -1,0 +1,104 @@
+"""Encodes categories for learning and for scoring."""
+
+from collections.abc import Sequence
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import polars as pl
+
+from ..tree import Feature
+from .columns import Column, look_up
+from .table import Place, shown
+from .values import Coded, Ordered, Typed, from_floats
+
+_FIRST_ROWS = 4096
+_MANY_LEVELS = 10_000
+#: With more categories than this, a column is free text, where case varies as a matter of course.
+_FEW_CATEGORIES = 100
+
+
+def without_markers(values: Typed, markers: Sequence[str]) -> Typed:
+    """Turn the values that the user named into gaps, be they text or numbers such as -999."""
+    if not markers:
+        return values
+    gaps: set[object] = set(markers)
+    if values.type in ("number", "integer"):
+        numbers = pl.Series(markers).cast(pl.Float64, strict=False).drop_nulls().to_list()
+        if isinstance(values, Ordered):
+            marked = np.isin(values.numbers, numbers)
+            return from_floats(np.where(marked, np.nan, values.numbers)) if marked.any() else values
+        gaps = set(numbers)
+    if isinstance(values, Ordered) or gaps.isdisjoint(values.levels):
+        return values
+    return values.renamed([None if level in gaps else level for level in values.levels])
+
+
+def learned_column(coded: Coded, name: str) -> Column:
+    """Number the values that occur, in sorted order."""
+    levels, codes = coded.levels, coded.codes
+    seen = np.zeros(len(levels) + 1, np.bool_)
+    seen[codes[:_FIRST_ROWS].astype(np.intp)] = True
+    if len(codes) > _FIRST_ROWS:
+        if seen[:-1].all():
+            seen[-1] = codes.min() < 0
+        else:
+            seen[codes] = True
+    if len(levels) > _MANY_LEVELS and coded.type == "text":
+        # UTF-8 bytes sort as code points do.
+        texts = pl.Series(levels, dtype=pl.String)
+        ranked = texts.arg_sort().to_numpy()
+        order: Any = ranked[seen[ranked]]
+        categories = tuple(texts.gather(order).to_list())
+    else:
+        order = sorted(seen[:-1].nonzero()[0].tolist(), key=levels.__getitem__)
+        categories = tuple([levels[position] for position in order])
+    by_level = np.full(len(levels) + 1, len(order), code_type(len(order)))
+    by_level[order] = np.arange(len(order))
+    feature = Feature(name, coded.type, True, categories, bool(seen[-1]), coded.utc)
+    return Column(feature, look_up(by_level, codes))
+
+
+def code_type(n_categories: int) -> type[np.unsignedinteger[Any]]:
+    return np.uint8 if n_categories < 255 else np.uint16 if n_categories < 65_535 else np.uint32
+
+
+def folded(text: str) -> str:
+    """What is left of a text without the differences that people make by accident."""
+    return normalize("NFKC", text).casefold().strip(" \t\r\n\0").removesuffix(".")
+
+
+def settle_spellings(column: Column, place: Place, is_target: bool = False) -> Column:
+    """Deal with categories such as "yes" and "Yes", as the `case` option says."""
+    feature, choice = column.feature, place.table.reading.case
+    if feature.type != "text" or choice == "keep":
+        return column
+    if len(feature.categories) > _MANY_LEVELS and choice is None:
+        return column
+    keys = [folded(str(category)) for category in feature.categories]
+    if len(set(keys)) == len(keys):
+        return column
+    codes = np.where(column.values == len(keys), -1, column.values.astype(np.int32))
+    coded = Coded("text", feature.categories, codes)
+    usual: dict[str, Any] = {}
+    for position in np.argsort(-coded.counts(), kind="stable"):
+        usual.setdefault(keys[position], coded.levels[position])
+    row = coded.first_row([at for at, key in enumerate(keys) if usual[key] != coded.levels[at]])
+    odd, common = str(coded.levels[codes[row]]), usual[keys[codes[row]]]
+    how = (
+        "letter case" if odd.casefold() == common.casefold() else "case, spacing or character form"
+    )
+    if normalize("NFC", odd) == normalize("NFC", common):
+        problem = f"{odd!a} and {common!a} differ only in how their accents are encoded."
+    else:
+        problem = f"{shown(odd)} and {shown(common)} differ only in {how}."
+    if choice == "merge":
+        place.remarks.append(
+            f"{place.at(row)}: {problem} They were merged; the rules know only {shown(common)}."
+        )
+        return learned_column(coded.renamed([usual[key] for key in keys]), feature.name)
+    if place.table.header_row and (is_target or len(keys) <= _FEW_CATEGORIES):
+        advice = "Make them one value with --case merge, or keep them apart with --case keep."
+        raise place.error(row, f"{problem} {advice}")
+    place.remarks.append(f"{place.at(row)}: {problem} They are kept apart.")
+    return column

@@ -1,0 +1,141 @@
+"""A table as its source gave it, and the way that messages point into it."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from ..errors import Id3genError, unknown_name
+from ..limits import MAX_COLUMNS
+from .reading import Reading
+from .values import Rows, Values
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_ROWS_WORTH_THREADS = 50_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named columns, each of which is converted only when it is asked for."""
+
+    #: Each column in the source's own form, in order.
+    columns: dict[str, Any]
+    n_rows: int
+    convert: Callable[[Any, "Place"], Values]
+    reading: Reading
+    #: The file's name, for messages. Empty for data in memory.
+    source: str = ""
+    #: The number by which the user knows each row, where that is not 1, 2, 3.
+    row_numbers: Sequence[int] | Rows | None = None
+    #: A file's columns as they were written, with those that have no name.
+    written: Callable[[], list[pl.Series]] = list
+    #: Set for CSV and xlsx, whose header and last rows may not be what they seem.
+    header_row: int | None = None
+    separator: str | None = None
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.columns)
+
+    def find(self, name: object) -> str:
+        """Give the table's spelling of a column's name, which may differ in letter case."""
+        name = str(name)
+        if name in self.columns:
+            return name
+        matches = self._by_folded_name.get(name.strip().casefold(), [])
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise Id3genError(f"{name!r} could mean column {matches[0]!r} or {matches[1]!r}.")
+        error = unknown_name("column", name, self.columns)
+        if self.header_row is None or "Did you mean" in str(error):
+            raise error
+        raise Id3genError(
+            f"{error} These are the names in row {self.header_row} of {self.source}; "
+            "if that is not its header, set --header-row or --separator."
+        )
+
+    def values(self, place: "Place") -> Values:
+        return self.convert(self.columns[place.name], place)
+
+    def row_number(self, position: int) -> int:
+        return position + 1 if self.row_numbers is None else int(self.row_numbers[position])
+
+    def take(self, rows: Rows) -> "Table":
+        """Keep some rows, which messages go on calling by their first numbers."""
+
+        def convert(column: Any, place: Place) -> Values:
+            return self.convert(column, replace(place, table=self)).take(rows)
+
+        numbers = rows + 1 if self.row_numbers is None else np.asarray(self.row_numbers).take(rows)
+        return replace(self, n_rows=len(rows), convert=convert, row_numbers=numbers)
+
+    def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Do one job for each column, on threads where the table is long enough to gain."""
+        if self.n_rows < _ROWS_WORTH_THREADS or len(items) < 2:
+            return [work(item) for item in items]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, pl.thread_pool_size())) as pool:
+            return list(pool.map(work, items))
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self.columns:
+            names.setdefault(name.strip().casefold(), []).append(name)
+        return names
+
+
+@dataclass(slots=True)
+class Place:
+    """The column being read, which gathers what there is to say about it."""
+
+    table: Table
+    name: str
+    markers: tuple[str, ...] = ()
+    remarks: list[str] = field(default_factory=list)
+
+    def at(self, position: int) -> str:
+        return f"Column {self.name!r}, row {self.table.row_number(position)}"
+
+    def error(self, position: int, text: str) -> Id3genError:
+        return Id3genError(f"{self.at(position)}: {text}")
+
+
+def named(names: Iterable[object], columns: Iterable[Item], advice: str = "") -> dict[str, Item]:
+    """Pair columns with their names, which must be distinct and not too many."""
+    texts = [str(name) for name in names]
+    check_width(len(texts))
+    if len(set(texts)) < len(texts):
+        name = Counter(texts).most_common(1)[0][0]
+        first, second, *_ = (number for number, each in enumerate(texts, 1) if each == name)
+        raise Id3genError(
+            f"Duplicate column name {name!r}, in columns {first} and {second}. "
+            f"Rename one of them{advice}."
+        )
+    return dict(zip(texts, columns, strict=True))
+
+
+def check_width(n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise Id3genError(
+            f"The table has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Keep only those that may matter."
+        )
+
+
+def shown(value: object) -> str:
+    """Quote a cell for a message, cut short where it is long."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
