@@ -1,6 +1,7 @@
 """Learn a small decision tree and compile it to code that gives its answer on every row."""
 
 from .api import learn
+from .comparison import cross_validate
 from .compiler import Compilation, Reply, Run, Target, Trial
 from .conditions import Condition
 from .criterion import Criterion, Splits
@@ -33,6 +34,7 @@ __all__ = [
     "Tree",
     "Trial",
     "UnseenValueWarning",
+    "cross_validate",
     "draw",
     "entropy",
     "from_dict",

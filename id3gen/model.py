@@ -124,9 +124,9 @@ class Model:
 
     def report(self, path: File | None = None, *, data: object = None, **options: Any) -> str:
         """Give one self-contained HTML page about the tree, and write it to `path` if given."""
-        from .review.report import report_html
+        from .review.report import report_contents, report_html
 
-        page = report_html(self.tree, data, **options)
+        page = report_html(self.tree, report_contents(self.tree, data, **options))
         if path is not None:
             write_files({Path(path): page}, inputs=[data])
         return page

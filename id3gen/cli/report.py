@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..review.layout import json_text
 from ..treefile import read_tree
 from .console import deliver, remark, working
 from .options import FILE, given, plugin_option, reading_options
@@ -17,14 +18,19 @@ from .options import FILE, given, plugin_option, reading_options
 @click.option("--title", help="The page's heading.")
 @click.option("--dialect", help="The dialect of the SQL on the page.")
 @click.option("-o", "--out", type=FILE, help="Write to this file instead of standard output.")
+@click.option("--json", "as_json", is_flag=True, help="Give what the page states as JSON.")
 @plugin_option
 @reading_options
-def command(tree_file: Path, out: Path | None, **options: Any) -> None:
+def command(tree_file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Write one self-contained HTML page about a tree, to send to whoever approves it."""
-    from ..review.report import report_html
+    from ..review.report import report_contents, report_html
 
+    tree = read_tree(tree_file)
     with working("Writing the report"):
-        page = report_html(read_tree(tree_file), **given(options))
+        contents = report_contents(tree, **given(options))
+        page = json_text(contents) if as_json else report_html(tree, contents)
+    for text in contents.evaluation.remarks if contents.evaluation else ():
+        remark(text)
     deliver(page, out, inputs=[tree_file, options["data"], *options["plugins"]])
     if out:
-        remark(f"Wrote {out}")
+        remark(f"Wrote {out}.")

@@ -145,8 +145,8 @@ def _shared_rows(
     rows = read_table(data, **reading)
     # Both trees must see the same values, or a row could fall in no region that they share.
     markers = tuple(sorted({*old.missing_markers, *new.missing_markers}))
-    ours, our_table = route(replace(old, missing_markers=markers), rows, **reading)
-    theirs, their_table = route(replace(new, missing_markers=markers), rows, **reading)
+    ours, our_table = route(replace(old, missing_markers=markers), rows)
+    theirs, their_table = route(replace(new, missing_markers=markers), rows)
     old_rules, new_rules = old.rule_numbers(), new.rule_numbers()
     pairs = count_pairs(ours, theirs).items()
     shared = Counter({(old_rules[a], new_rules[b]): n for (a, b), n in pairs})

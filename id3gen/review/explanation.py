@@ -87,14 +87,13 @@ def explain_rows(
     from .scoring import route, rules_by_node
 
     table = read_table(data, **reading)
-    leaves, _ = route(tree, table, **reading)
+    leaves, _ = route(tree, table)
     for number in numbers:
         if not 1 <= number <= len(leaves):
             rows = counted(len(leaves), "row")
             raise Id3genError(f"There is no row {number}: the table has {rows}, counted from 1.")
     features = tree.tested_features()
-    reading.pop("unseen", None)
-    values = python_rows(table, features, tree.missing_markers, **reading)
+    values = python_rows(table, features, tree.missing_markers)
     known = {feature.name: set(feature.categories) for feature in features if feature.categorical}
     paths = {branch.first_rule: (branch, path) for branch, path in leaf_paths(branches(tree)[0])}
     rules = rules_by_node(tree)

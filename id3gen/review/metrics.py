@@ -78,7 +78,7 @@ def ratio(part: float, whole: float) -> float | None:
 
 
 def _auc(groups: list[tuple[float, int, int]]) -> float | None:
-    """Give the chance that a positive row outscores a negative one, from (score, positives, rows)."""
+    """Give the chance that a positive outscores a negative, from (score, positives, rows)."""
     tied: defaultdict[float, list[int]] = defaultdict(lambda: [0, 0])
     for score, positives, rows in groups:
         tied[score][0] += positives

@@ -14,7 +14,7 @@ def recounted(tree: Tree, data: object) -> Tree:
     tally = tally_rows(tree, data)
     if new := {label for _, label in tally.counts} - set(tree.classes):
         raise Id3genError(
-            f"The tree was not fitted on this table: it has none of the labels {listed(sorted(new))}."
+            f"This is not the training table: the tree lacks the labels {listed(sorted(new))}."
         )
     numbers = tree.rule_numbers()
     nodes = list(tree.nodes)

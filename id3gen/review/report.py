@@ -1,31 +1,47 @@
 """One self-contained HTML page about a tree."""
 
 from base64 import b64encode
-from collections import Counter
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from ..compiler import compile_tree
 from ..conditions import Bound, Region
-from ..errors import Id3genError
+from ..errors import Id3genError, unknown_name
 from ..registry import PluginFiles, registry_for
 from ..tree import Tree
 from ..treefile import tree_to_json
 from . import wording
 from .boxes import class_colour
 from .branches import branches
-from .evaluation import FLAGS, evaluate_tally
-from .ruletable import importances, lift_text, rule_table
+from .evaluation import FLAGS, Evaluation, evaluate_tally
+from .ruletable import RuleRow, importances, lift_text, rule_table
 
 _LANGUAGES = {"python": "Python", "sql": "SQL", "json": "JSON rules"}
 _INPUT_TYPES = {"date": "date", "timestamp": "datetime-local"}
 
 
-def report_html(
+class Contents(Struct, frozen=True):
+    """What a report states, apart from the picture."""
+
+    title: str
+    #: The SHA-256 of the tree's file, which ties an approval to one tree.
+    fingerprint: str
+    rules: list[RuleRow]
+    #: Largest first, without the features that gain nothing.
+    importances: dict[str, float]
+    data_name: str | None
+    evaluation: Evaluation | None
+    #: By language: the code, or why that language cannot express the tree.
+    code: dict[str, str]
+
+
+def report_contents(
     tree: Tree,
     data: object = None,
     *,
@@ -34,15 +50,28 @@ def report_html(
     dialect: str | None = None,
     plugins: PluginFiles = (),
     **reading: Any,
-) -> str:
-    """Give the page. With `data` it holds an evaluation too."""
-    evaluation = None
+) -> Contents:
+    evaluation = data_name = None
     if data is not None:
         from .scoring import tally_rows
 
         evaluation = evaluate_tally(tree, tally_rows(tree, data, target, **reading))
+        data_name = Path(data).name if isinstance(data, str | PathLike) else "the given table"
     elif given := [*reading, *(["target"] if target else [])]:
-        raise Id3genError(f"The option {given[0]!r} is for reading data, but no data was given.")
+        raise unknown_name("option without data", given[0], ("title", "dialect", "plugins"))
+    gaining = [(name, share) for name, share in importances(tree).items() if share > 0]
+    return Contents(
+        title or f"Decision tree for {tree.target}",
+        sha256(tree_to_json(tree).encode()).hexdigest(),
+        rule_table(tree),
+        dict(sorted(gaining, key=lambda pair: -pair[1])),
+        data_name,
+        evaluation,
+        _code(tree, dialect, plugins),
+    )
+
+
+def report_html(tree: Tree, contents: Contents) -> str:
     loader = jinja2.PackageLoader("id3gen_templates", "report")
     environment = jinja2.Environment(
         loader=loader,
@@ -63,39 +92,32 @@ def report_html(
         input_type=lambda feature: _INPUT_TYPES.get(feature.type, "number"),
     )
     style, script = (loader.get_source(environment, name)[0] for name in ("page.css", "page.js"))
-    rules = rule_table(tree)
+    clauses = [clause for rule in contents.rules for clause in rule.when.clauses]
     return environment.get_template("page.html.j2").render(
+        asdict(contents),
         tree=tree,
-        title=title or f"Decision tree for {tree.target}",
-        fingerprint=sha256(tree_to_json(tree).encode()).hexdigest()[:16],
         picture=compile_tree(tree, "svg"),
         routes=_routes(tree),
-        rules=rules,
-        notes=wording.legend([clause for rule in rules for clause in rule.when.clauses]),
+        notes=wording.legend(clauses),
         colours={label: class_colour(index) for index, label in enumerate(tree.classes)},
-        importances=(+Counter(importances(tree))).most_common(),
-        evaluation=evaluation,
         flags=FLAGS,
-        data_name=Path(data).name if isinstance(data, str | PathLike) else "the given table",
-        listings=_listings(tree, dialect, plugins),
         style=style,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
 
 
-def _listings(tree: Tree, dialect: str | None, plugins: PluginFiles) -> list[tuple[str, str]]:
-    """Give each language's name and code, or why that language cannot express the tree."""
+def _code(tree: Tree, dialect: str | None, plugins: PluginFiles) -> dict[str, str]:
     if dialect:
         registry_for(plugins).dialect(dialect)
-    listings = []
+    listings = {}
     for to, name in _LANGUAGES.items():
         options = {"dialect": dialect} if dialect and to == "sql" else {}
         try:
             code = compile_tree(tree, to, plugins=plugins, **options)
         except Id3genError as refusal:
             code = str(refusal)
-        listings.append((f"{name} ({dialect})" if options else name, code))
+        listings[f"{name} ({dialect})" if options else name] = code
     return listings
 
 

@@ -34,21 +34,21 @@ def count_pairs(first: NDArray[Any], second: NDArray[Any]) -> dict[tuple[int, in
 
 
 def tally_rows(tree: Tree, data: object, target: str | None = None, **reading: Any) -> Tally:
-    """Count rows by rule and actual value. `target` names the column if the tree's name won't do."""
+    """Count rows by rule and actual value. `target` names the column if it was renamed."""
     rows = read_table(data, **reading)
-    leaves, table = route(tree, rows, **reading)
+    leaves, table = route(tree, rows)
     name = tree.target if target is None else target
     counts: Counter[tuple[int, Value]] = Counter()
     moments = {}
     rules = rules_by_node(tree)
     if tree.classes:
-        labels, codes = _labels(tree, rows, name, reading)
+        labels, codes = _labels(tree, rows, name)
         for (leaf, code), n in count_pairs(leaves, codes).items():
             if code < len(labels):
                 counts[rules[leaf], labels[code]] = n
         labelled = counts.total()
     else:
-        actual = _read(tree, rows, Feature(name, "number"), reading).columns[name].values
+        actual = _read(tree, rows, Feature(name, "number")).columns[name].values
         known = ~np.isnan(actual)
         leaves, labelled = leaves[known], int(known.sum())
         errors = actual[known] - np.array([node.prediction for node in tree.nodes]).take(leaves)
@@ -58,20 +58,17 @@ def tally_rows(tree: Tree, data: object, target: str | None = None, **reading: A
     return Tally(counts, moments, table.n_rows - labelled, table.unseen, table.remarks)
 
 
-def _labels(
-    tree: Tree, rows: object, name: str, reading: dict[str, Any]
-) -> tuple[tuple[Value, ...], NDArray[Any]]:
+def _labels(tree: Tree, rows: object, name: str) -> tuple[tuple[Value, ...], NDArray[Any]]:
     """Read the actual labels, with a code of its own for each one that the tree never saw."""
     kind = _LABEL_TYPES.get(type(tree.classes[0]), "text")
     labels = tree.classes
-    table = _read(tree, rows, Feature(name, kind, True, labels), reading)
+    table = _read(tree, rows, Feature(name, kind, True, labels))
     if new := table.unseen.get(name):
         labels = tuple(sorted((*labels, *new)))
-        table = _read(tree, rows, Feature(name, kind, True, labels), reading)
+        table = _read(tree, rows, Feature(name, kind, True, labels))
     return labels, table.columns[name].values
 
 
-def _read(tree: Tree, rows: object, feature: Feature, reading: dict[str, Any]) -> ScoringTable:
-    options = reading | {"unseen": "allow"}
-    table: ScoringTable = scoring_table(rows, [feature], tree.missing_markers, **options)
+def _read(tree: Tree, rows: object, feature: Feature) -> ScoringTable:
+    table: ScoringTable = scoring_table(rows, [feature], tree.missing_markers)
     return table

@@ -3,9 +3,7 @@
 from importlib.util import find_spec
 
 if find_spec("sklearn") is None:
-    raise ImportError(
-        "id3gen.sklearn needs scikit-learn. Install it with the extra: id3gen[sklearn]"
-    )
+    raise ImportError("id3gen.sklearn needs scikit-learn. Install id3gen[sklearn].")
 
 from .estimators import TreeClassifier, TreeRegressor
 from .importing import from_sklearn

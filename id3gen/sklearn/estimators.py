@@ -19,7 +19,6 @@ from sklearn.utils.validation import (
 from ..api import learn
 from ..errors import Id3genError
 from ..model import Model
-from .folding import is_pandas_gap
 
 
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
@@ -74,7 +73,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _learn(self, X: Any, y: Any, sample_weight: Any, task: str) -> None:
         table = self._table(X, reset=True)
         values = self._target(y)
-        check_consistent_length(table, values)
+        check_consistent_length(table[self._names()[0]], values)
         options = {name: each for name, each in self.get_params(False).items() if each is not None}
         name = getattr(y, "name", None)
         target = self._unused(name if isinstance(name, str) and name else "target")
@@ -83,7 +82,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             options["weight"] = self._unused(f"{target} weight")
             extra[options["weight"]] = _weights(sample_weight, len(values))
         if isinstance(table, pl.DataFrame):
-            table = table.with_columns(_series(*column) for column in extra.items())
+            table = table.with_columns(pl.Series(name, each) for name, each in extra.items())
+        elif isinstance(table, dict):
+            table |= extra
         else:
             table = table.copy(deep=False)
             for name, column in extra.items():
@@ -105,7 +106,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return self._table(X, reset=False)
 
     def _table(self, X: Any, *, reset: bool) -> Any:
-        """Give a frame with the columns' names. A frame keeps its types, text and gaps."""
+        """Give the columns under their names. A frame keeps its types, text and gaps."""
         if hasattr(X, "column_names"):
             X = pl.DataFrame(X)
         if isinstance(X, pl.DataFrame) or (hasattr(X, "iloc") and X.ndim == 2):
@@ -118,7 +119,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         array = validate_data(
             self, X, reset=reset, dtype=object if mixed else None, ensure_all_finite=False
         )
-        return pl.DataFrame([_series(*pair) for pair in zip(self._names(), array.T, strict=True)])
+        _check_cells(array)
+        return dict(zip(self._names(), array.T, strict=True))
 
     def _names(self) -> list[str]:
         numbered = (f"x{index}" for index in range(self.n_features_in_))
@@ -131,7 +133,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
 
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
-    """A small decision tree for labels. The parameters are `id3gen.learn`'s; None is its default."""
+    """A small decision tree for labels. Parameters are as in `learn`; None is its default."""
 
     def __init__(
         self,
@@ -200,7 +202,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 
 
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
-    """A small decision tree for numbers. The parameters are `id3gen.learn`'s; None is its default."""
+    """A small decision tree for numbers. Parameters are as in `learn`; None is its default."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._learn(X, y, sample_weight, "regression")
@@ -214,17 +216,11 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         return super()._target(y).astype(np.float64)
 
 
-def _series(name: str, values: NDArray[Any]) -> pl.Series:
-    if values.dtype != object:
-        return pl.Series(name, values)
-    plain = [value.item() if isinstance(value, np.generic) else value for value in values]
-    if any(isinstance(value, str | bool) for value in plain):
-        return pl.Series(name, [None if _is_gap(value) else value for value in plain], strict=False)
-    return pl.Series(name, values.astype(np.float64))
-
-
-def _is_gap(value: object) -> bool:
-    return is_pandas_gap(value) or value != value
+def _check_cells(array: NDArray[Any]) -> None:
+    """Refuse a cell that holds a collection with the TypeError that scikit-learn's users expect."""
+    for kind in set(map(type, array.flat)) if array.dtype == object else ():
+        if issubclass(kind, Collection) and not issubclass(kind, str):
+            raise TypeError(f"A cell of the argument must be a string or a number, not {kind}.")
 
 
 def _weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64]:

@@ -87,7 +87,7 @@ def _side_by_side(step: Any, columns: list[Derived]) -> list[Derived]:
 
 
 def _imputed(step: Any, columns: list[Derived]) -> list[Derived]:
-    gaps = GAPS if is_pandas_gap(step.missing_values) else {_key(step.missing_values)}
+    gaps = GAPS if _is_pandas_gap(step.missing_values) else {_key(step.missing_values)}
     filled = []
     for column, statistic in zip(columns, step.statistics_, strict=True):
         if gaps == {Special.NONE}:
@@ -162,7 +162,7 @@ def _mapped(column: Derived, table: dict[Any, Any], otherwise: Any) -> Derived:
 def _key(value: Any) -> Hashable:
     if value is None:
         return Special.NONE
-    if is_pandas_gap(value) or value != value:
+    if _is_pandas_gap(value) or value != value:
         return Special.NAN
     # A date stays as it is, for `item` would turn it into a count of nanoseconds.
     is_scalar = isinstance(value, np.generic) and value.dtype.kind not in "Mm"
@@ -170,5 +170,5 @@ def _key(value: Any) -> Hashable:
     return plain
 
 
-def is_pandas_gap(value: object) -> bool:
+def _is_pandas_gap(value: object) -> bool:
     return type(value).__name__ == "NAType"
