@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -31,10 +31,15 @@ class Plugin:
     #: None for a file.
     package: Distribution | None = None
 
-    @property
+    @cached_property
     def origin(self) -> str:
         """The package and its version, or the file."""
         return f"{self.package.name} {self.package.version}" if self.package else self.name
+
+    @property
+    def path(self) -> str | None:
+        file = getattr(self.module, "__file__", None)
+        return os.path.realpath(file) if file else None
 
     def __str__(self) -> str:
         return f"{self.name!r} (from {self.origin})" if self.package else self.name

@@ -165,7 +165,10 @@ def registry_for(files: PluginFiles = ()) -> Registry:
 
 @lru_cache(maxsize=32)
 def _registry(installed: tuple[Plugin, ...], files: tuple[Plugin, ...]) -> Registry:
-    return Registry(installed + files)
+    # A named file that is also installed, as during development, is one plugin and not two.
+    named = {plugin.path for plugin in files}
+    others = [plugin for plugin in installed if not named or plugin.path not in named]
+    return Registry([*others, *files])
 
 
 def _is_a(kind: Kind, item: object) -> bool:

@@ -7,7 +7,8 @@ from id3gen.information import Floats
 
 
 def hellinger(splits: Splits) -> Floats:
-    """How differently a class and the rest spread over the branches, averaged over the classes."""
+    """Mean Hellinger distance between each class and the rest."""
+    # The distance is between the ways that the two spread over the branches.
     own = splits.counts
     rest = own.sum(axis=2, keepdims=True) - own
     gaps = _root_shares(own) - _root_shares(rest)

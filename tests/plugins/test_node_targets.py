@@ -204,3 +204,16 @@ def test_an_absent_engine_is_never_a_pass(to, tmp_path, monkeypatch, variable, r
     monkeypatch.setenv(variable, "")
     (verdict,) = verify(cut("x"), [path])
     assert not verdict.passed and remedy in verdict.not_run
+
+
+@only("javascript")
+def test_a_template_can_add_a_header_and_rename_the_function(to, tmp_path):
+    (tmp_path / "javascript").mkdir()
+    (tmp_path / "javascript" / "module.mjs.j2").write_text(
+        '{% extends "builtin/javascript/module.mjs.j2" %}'
+        "{% block header %}// MIT\n{% endblock %}{% block function_name %}score{% endblock %}"
+    )
+    code = compile_tree(cut("x"), to, templates=tmp_path)
+    assert code.startswith("// MIT\n") and "export function score(row)" in code
+    (tmp_path / "rules.mjs").write_text(code)
+    assert verify(cut("x"), tmp_path / "rules.mjs")[0].passed

@@ -81,6 +81,12 @@ def test_two_files_with_one_name_are_both_named(plugin_file):
         registry_for(files).criterion("twin")
 
 
+def test_an_installed_plugin_may_also_be_named_as_a_file(site, python):
+    install(site, "draft", offering("mine"))
+    done = python("-m", "id3gen", "plugins", "--plugin", site / "draft.py")
+    assert (done.returncode, done.stderr, done.stdout.count(" mine ")) == (0, "", 1)
+
+
 def test_an_absent_file_is_named(tmp_path):
     with pytest.raises(Id3genError, match=r"Cannot read the plugin .*gone\.py"):
         registry_for([tmp_path / "gone.py"])

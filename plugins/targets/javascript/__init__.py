@@ -23,6 +23,6 @@ def id3gen_targets() -> list[id3gen.Target]:
             context,
             FILTERS,
             runner=_run,
-            description="An ES module for browsers and Node.",
+            description="An ES module for browsers and Node",
         )
     ]

@@ -1,22 +1,22 @@
 """Decides what the JavaScript template is to write: variables, readers and sets."""
 
 import re
-import unicodedata
 from collections import Counter
 
 from id3gen import Compilation, Condition, Feature
+from id3gen.compiler import identifiers
 
 from .blocks import blocks, features_tested
 from .literals import refuse_unsafe_integers
 
 _VALUES_COMPARED_INLINE = 3
-#: The language's words, and the names that the template itself uses.
+#: The language's words, and the names that the template itself uses, in snake case.
 _TAKEN = """
     arguments await break case catch class const continue debugger default delete do else enum eval
     export extends false finally for function if implements import in instanceof interface let new
     null package private protected public return static super switch this throw true try typeof
     undefined var void while with yield
-    missing predict readBoolean readDate readInstant readNumber readText readTimestamp row
+    missing predict read_boolean read_date read_instant read_number read_text read_timestamp row
 """
 
 
@@ -41,22 +41,11 @@ def _reader(feature: Feature) -> str:
 
 
 def _variables(features: list[Feature]) -> dict[str, str]:
-    """Give each feature a distinct identifier, made only of its ASCII letters and digits."""
-    taken = set(_TAKEN.split())
-    variables = {}
-    for feature in features:
-        plain = unicodedata.normalize("NFKD", feature.name).encode("ascii", "ignore").decode()
-        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", plain)
-        if not words or words[0].isdigit():
-            words.insert(0, "feature")
-        name = stem = words[0].lower() + "".join(word.title() for word in words[1:])
-        number = 1
-        while name in taken:
-            number += 1
-            name = f"{stem}_{number}"
-        taken.add(name)
-        variables[feature.name] = name
-    return variables
+    names = identifiers((feature.name for feature in features), _TAKEN.split())
+    return {
+        name: re.sub("_([a-z])", lambda match: match[1].upper(), snake_case)
+        for name, snake_case in names.items()
+    }
 
 
 def _sets(conditions: list[Condition], variables: dict[str, str]) -> dict[object, str]:

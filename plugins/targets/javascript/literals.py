@@ -1,10 +1,10 @@
 """Spells values so that JavaScript and JSON both read them back exactly."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from id3gen import Answer, Id3genError, Tree
+from id3gen.compiler import to_json
 
 from .blocks import Block
 
@@ -17,11 +17,8 @@ _LINE_WIDTH = 90
 def literal(value: Value) -> str:
     if isinstance(value, float):
         return _number(value)
-    text = json.dumps(value, ensure_ascii=False)
-    if not text.isprintable():
-        text = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
     # Either would change where an HTML parser ends a script element that holds the code.
-    return text.replace("</", r"<\/").replace("<!--", r"<\u0021--")
+    return to_json(value).replace("</", r"<\/").replace("<!--", r"<\u0021--")
 
 
 def key(label: Value) -> str:

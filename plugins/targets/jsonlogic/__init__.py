@@ -42,6 +42,6 @@ def id3gen_targets() -> list[id3gen.Target]:
             _context,
             FILTERS,
             runner=_run,
-            description="One JsonLogic rule, for rule engines.",
+            description="One JsonLogic rule, for rule engines",
         )
     ]
