@@ -86,7 +86,7 @@ def cross_validate(
     `vary` gives several values for some options, as in `{"criterion": ["gini", "gain_ratio"]}`,
     and every combination is tried. The other options are those of `learn`.
     """
-    from .learner import prepare
+    from .job import prepare
     from .tables import READING_OPTIONS, read_table
 
     grid = {name: _choices(name, values, options) for name, values in (vary or {}).items()}
@@ -95,8 +95,8 @@ def cross_validate(
     candidates = []
     for values in product(*grid.values()):
         chosen = dict(zip(grid, values, strict=True))
-        job = prepare(table, target, **options | chosen)
-        result = job.held_out(folds)
+        with prepare(table, target, **options | chosen) as job:
+            result = job.held_out(folds)
         scores = result.fold_scores
         named = {name: _name(value) for name, value in chosen.items()}
         error = stdev(scores) / sqrt(len(scores))

@@ -15,6 +15,7 @@ from ..settings import PRESETS, Goal
 from ..tree import Task, Tree
 from ..treefile import tree_to_json
 from .console import deliver, remark, working
+from .database import database_options
 from .options import FILE, combined, given, plugin_option, reading_options
 
 if TYPE_CHECKING:
@@ -55,13 +56,14 @@ learning_options = combined(
 )
 
 table_and_options = combined(
-    click.argument("data", type=click.Path(allow_dash=True, dir_okay=False)),
+    click.argument("data", required=False, type=click.Path(allow_dash=True, dir_okay=False)),
     click.option("--target", required=True, metavar="COLUMN", help="The column to predict."),
     click.option("--criterion", metavar="NAME[:KEY=VALUE]", help="`id3gen plugins` lists them."),
     learning_options,
     click.option("--folds", type=int, help="Folds for the held-out score, or 0 to skip it."),
     click.option("--trace", is_flag=True, help="Print each node's entropy and features' scores."),
     reading_options,
+    database_options,
     plugin_option,
 )
 
@@ -69,7 +71,7 @@ table_and_options = combined(
 @click.command("learn")
 @table_and_options
 @click.option("-o", "--out", type=FILE, help="Where to save the tree, such as tree.json.")
-def command(data: str, out: Path | None, **options: Any) -> None:
+def command(data: str | None, out: Path | None, **options: Any) -> None:
     """Learn a tree from a table."""
     model, summary = learn_and_describe(data, **options)
     if out:
@@ -79,14 +81,13 @@ def command(data: str, out: Path | None, **options: Any) -> None:
 
 
 def learn_and_describe(
-    data: str, *, target: str, folds: int | None, trace: bool, **options: Any
+    data: str | None, *, target: str, folds: int | None, trace: bool, **options: Any
 ) -> tuple[Model, str]:
     """Give the model and the text that presents it. Remarks are printed on the way."""
-    from ..learner import prepare
+    from ..job import prepare
 
     blocks: list[str] = []
-    with working("Learning"):
-        job = prepare(data, target, **given(options))
+    with working("Learning"), prepare(data, target, **given(options)) as job:
         model = job.learn(blocks.append if trace else None)
         testable = folds != 0 and model.tree.nodes[0].rows > 1
         held_out = job.held_out(folds) if testable else None

@@ -1,24 +1,25 @@
 """One request to learn: the user's table and options, checked and ready to count."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
 
-from ..errors import unknown_name
-from ..model import Model
-from ..registry import PluginFiles, registry_for
-from ..scorer import Scorer, scorer_for
-from ..settings import SETTING_NAMES, Settings
-from ..tables import READING_OPTIONS, training_table
-from ..tree import Task
-from .advice import advice
-from .columns import usable_columns
-from .fit import fit
-from .heldout import HeldOut, held_out
-from .memory import MemorySource
-from .source import Source
+from .errors import unknown_name
+from .indatabase import DATABASE_OPTIONS, open_table
+from .learner.advice import advice
+from .learner.columns import usable_columns
+from .learner.fit import fit
+from .learner.heldout import HeldOut, held_out
+from .learner.source import Source
+from .model import Model
+from .registry import PluginFiles, registry_for
+from .scorer import Scorer, scorer_for
+from .settings import SETTING_NAMES, Settings
+from .tables import READING_OPTIONS
+from .tree import Task
 
 _TYPING_OPTIONS = ("task", "weight", "ignore", "categorical", "numeric")
 
@@ -43,12 +44,15 @@ class Job:
         return held_out(self.source, self.settings, self.scorer, folds)
 
 
-def prepare(data: object, target: str, *, plugins: PluginFiles = (), **options: Any) -> Job:
-    """Check the options, then read the table. An option that is None keeps its default."""
-    known = (*SETTING_NAMES, *_TYPING_OPTIONS, *READING_OPTIONS, "plugins", "trace")
+@contextmanager
+def prepare(
+    data: object, target: str, *, plugins: PluginFiles = (), **options: Any
+) -> Iterator[Job]:
+    """Check the options, then open the table. An option that is None keeps its default."""
+    known = (*SETTING_NAMES, *_TYPING_OPTIONS, *READING_OPTIONS, *DATABASE_OPTIONS)
     for name in options:
         if name not in known:
-            raise unknown_name("option", name, known)
+            raise unknown_name("option", name, (*known, "plugins", "trace"))
     options = {name: value for name, value in options.items() if value is not None}
     recorded = {
         name: _plain(options[name])
@@ -57,19 +61,14 @@ def prepare(data: object, target: str, *, plugins: PluginFiles = (), **options: 
     }
     settings = Settings(**{name: options.pop(name) for name in SETTING_NAMES if name in options})
     registry = registry_for(plugins)
-    table = training_table(data, target, all_categorical=settings.preset.all_categorical, **options)
-    source, remarks = usable_columns(MemorySource(table), table.declared)
-    task: Task = "classification" if source.overview.target.categorical else "regression"
-    scorer = scorer_for(settings.criterion or settings.preset.criteria[task], task, registry)
     recorded = {name: value for name, value in recorded.items() if value != []}
-    return Job(
-        source, settings, scorer, table.missing_markers, (*table.remarks, *remarks), recorded
-    )
-
-
-def cross_validate(data: object, target: str, *, folds: int = 10, **options: Any) -> HeldOut:
-    """Measure the options of `id3gen.learn` on a table, by stratified cross-validation."""
-    return prepare(data, target, **options).held_out(folds)
+    options["all_categorical"] = settings.preset.all_categorical
+    with open_table(data, target, registry=registry, **options) as table:
+        source, left_out = usable_columns(table.source, table.declared)
+        task: Task = "classification" if source.overview.target.categorical else "regression"
+        scorer = scorer_for(settings.criterion or settings.preset.criteria[task], task, registry)
+        remarks = (*table.remarks, *left_out)
+        yield Job(source, settings, scorer, table.missing_markers, remarks, recorded)
 
 
 def _plain(value: Any) -> object:
