@@ -89,8 +89,8 @@ class Model:
 
         return self._answers(rows, reading, rules_by_node(self.tree))
 
-    def compile(self, to: str = "python", **options: Any) -> str:
-        """Give the tree as standalone code or as a picture. docs/targets.md lists the options."""
+    def compile(self, to: str | None = None, **options: Any) -> str:
+        """Give the tree as code, by default Python, or as a picture. See docs/targets.md."""
         return compile_tree(self.tree, to, **options)
 
     def verify(self, files: File | Iterable[File], **options: Any) -> list[Verdict]:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ..errors import Id3genError, listed, unknown_name
-from ..review.explanation import explain_rows
+from ..review.explanation import as_columns, explain_rows
 from ..review.layout import json_text
 from ..tree import Tree
 from ..treefile import read_tree
@@ -30,6 +30,7 @@ _ONE_ROW = {"separator": ",", "encoding": "utf-8", "header_row": 1, "keep_rows":
     help="One row's value, in place of DATA. COLUMN= is a missing value.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("-o", "--out", type=FILE, help="Write a table of them: .csv, .xlsx or .parquet.")
 @reading_options
 def command(
     tree_file: Path,
@@ -37,10 +38,12 @@ def command(
     rows: tuple[int, ...],
     settings: tuple[str, ...],
     as_json: bool,
+    out: Path | None,
     **reading: Any,
 ) -> None:
     """Say in plain words which rule decides each row, and why."""
     from ..tables import read_table
+    from ..tables.writing import table_bytes
 
     if (data is None) == (not settings):
         raise Id3genError("Name either a table or one row's values, as in --set Age=30.")
@@ -53,7 +56,12 @@ def command(
         explanations = list(explain_rows(tree, table, rows))
     for text in table.remarks:
         remark(text)
-    deliver(json_text(explanations) if as_json else "\n".join(each.text() for each in explanations))
+    if as_json:
+        deliver(json_text(explanations), out, inputs=[tree_file, data])
+    elif out:
+        deliver(table_bytes(as_columns(explanations), out), out, inputs=[tree_file, data])
+    else:
+        deliver("\n".join(each.text() for each in explanations))
 
 
 def _as_csv(tree: Tree, settings: tuple[str, ...]) -> StringIO:

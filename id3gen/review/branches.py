@@ -44,9 +44,10 @@ class Branch:
         assert self.parent
         region = self.region
         if not self.parent.feature.categorical:
-            for bound in ("above", "at_most"):
-                if len({getattr(each.region, bound) for each in self.parent.children}) == 1:
-                    region = replace(region, **{bound: None})
+            siblings = [each.region for each in self.parent.children]
+            cuts = {each.above for each in siblings} & {each.at_most for each in siblings}
+            above, at_most = (b if b in cuts else None for b in (region.above, region.at_most))
+            region = replace(region, above=above, at_most=at_most)
         return self.parent.feature, region
 
     @property

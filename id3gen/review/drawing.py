@@ -1,6 +1,6 @@
 """Places a tree's boxes: from the top down where that fits a page, or else as an indented list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..tree import Tree
@@ -10,10 +10,10 @@ from .layout import shortened, width
 from .text import headline
 from .wording import legend, value_text
 
-MARGIN = 16
+_MARGIN = 16
 _WIDEST_SPREAD = 1280
 _MOST_SPREAD_BOXES = 100
-_BOX_GAP, _LINE, _STEM = 12, 14, 34
+_BOX_GAP, _LINE, _STEM = 20, 14, 12
 _TEST_HEIGHT, _LEAF_HEIGHT = 46, 62
 _ROW, _INDENT, _LONGEST_CONDITION = 24, 18, 64
 _KEY_WIDTH, _MOST_KEYS = 640, 24
@@ -29,6 +29,8 @@ class Place:
     height: int
     #: The words that go with it: its edge's lines, or its row's condition.
     lines: tuple[str, ...]
+    #: How far down the edge from its parent turns towards it.
+    turn: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +66,7 @@ def draw(tree: Tree) -> Drawing:
     every = boxes(tree, branches(tree))
     notes = legend([box.condition for box in every])
     keys = _keys(tree, notes)
-    top = max((key.y + 22 for key in keys), default=MARGIN)
+    top = max((key.y + 22 for key in keys), default=_MARGIN)
     answer_width = max(_pixels(box.title, 13) for box in every if box.rule) + 20
     places = _spread(every, top) if len(every) <= _MOST_SPREAD_BOXES else []
     right = max((place.x + _extent(place) // 2 for place in places), default=0)
@@ -74,9 +76,11 @@ def draw(tree: Tree) -> Drawing:
         places = _listed(every, top)
         figures_x = max(place.x + place.width for place in places) + 24
         right = figures_x + 350 + answer_width
-    right = max([right, *(key.x + 16 + _pixels(key.text) for key in keys)])
+    spare = max([0, *(key.x + 16 + _pixels(key.text) - right for key in keys)])
+    if spread:
+        places = [replace(place, x=place.x + spare // 2) for place in places]
     bottom = max(place.y + place.height for place in places)
-    sizes = (right + MARGIN, bottom + MARGIN, figures_x, answer_width)
+    sizes = (right + spare + _MARGIN, bottom + _MARGIN, figures_x, answer_width)
     return Drawing(
         headline(tree), every, notes, "spread" if spread else "list", places, keys, *sizes
     )
@@ -85,11 +89,11 @@ def draw(tree: Tree) -> Drawing:
 def _keys(tree: Tree, notes: list[str]) -> list[Key]:
     labels = tree.classes if len(tree.classes) <= _MOST_KEYS else ()
     entries = [(shortened(value_text(each), 24), class_colour(i)) for i, each in enumerate(labels)]
-    keys, x, y = [], MARGIN, MARGIN + 10
+    keys, x, y = [], _MARGIN, _MARGIN + 10
     for text, colour in (*entries, *((note, None) for note in notes)):
         size = _pixels(text) + (32 if colour else 16)
         if x + size > _KEY_WIDTH:
-            x, y = MARGIN, y + 18
+            x, y = _MARGIN, y + 18
         keys.append(Key(x, y, text, colour))
         x += size
     return keys
@@ -122,16 +126,18 @@ def _spread(every: list[Box], top: int) -> list[Place]:
         contours[box.id] = [(-half, half), *((a - middle, b - middle) for a, b in joined)]
 
     depths = _depths(every)
-    tops = [top]
+    tops, turns = [top], [0]
     for depth in range(1, max(depths) + 1):
         lines = max(len(box.edge) for box in every if depths[box.id] == depth)
         above = max(sized[box.id].height for box in every if depths[box.id] == depth - 1)
-        tops.append(tops[-1] + above + _STEM + _LINE * lines)
+        turns.append(tops[-1] + above + _STEM)
+        tops.append(turns[-1] + 20 + _LINE * lines)
     places: list[Place] = []
     for box, size in zip(every, sized, strict=True):
-        start = MARGIN - min(left for left, _ in contours[0])
+        start = _MARGIN - min(left for left, _ in contours[0])
         x = start if box.parent is None else places[box.parent].x + offsets[box.id]
-        places.append(Place(x, tops[depths[box.id]], size.width, size.height, box.edge))
+        depth = depths[box.id]
+        places.append(replace(size, x=x, y=tops[depth], turn=turns[depth]))
     return places
 
 
@@ -148,8 +154,8 @@ def _listed(every: list[Box], top: int) -> list[Place]:
     places = []
     for box, depth in zip(every, _depths(every), strict=True):
         text = shortened(box.condition, _LONGEST_CONDITION)
-        x, y = MARGIN + 4 + _INDENT * depth, top + _ROW * box.id
-        places.append(Place(x, y, _pixels(text) + 10, _ROW, (text,)))
+        x, y = _MARGIN + 4 + _INDENT * depth, top + _ROW * box.id
+        places.append(Place(x, y, _pixels(text) + 10, _ROW, (text,), y + _ROW // 2))
     return places
 
 
@@ -162,6 +168,6 @@ def _depths(every: list[Box]) -> list[int]:
 
 def _pixels(text: str, size: int = 12) -> int:
     """Estimate how wide text is, generously, because the reader's font is not known."""
-    narrow = sum(char in " iljtfr.,:;·'|!{}" for char in text)
+    narrow = sum(char in " iljtfr.,:;·'|!" for char in text)
     broad = sum(char.isupper() or char in "mw%<=>@" for char in text)
-    return round(size * (0.58 * width(text) - 0.24 * narrow + 0.2 * broad))
+    return round(size * (0.62 * width(text) - 0.27 * narrow + 0.2 * broad))

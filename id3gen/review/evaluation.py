@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from math import isfinite, sqrt
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -200,14 +201,20 @@ def _labelling_rules(
         support = sizes[row.rule]
         precision = ratio(counts.get((row.rule, row.then), 0), support)
         data = RuleFigures(support, precision, lift_of(precision, totals[row.then], all_rows))
-        decayed = False
-        if precision is not None and row.confidence is not None:
-            drop = row.confidence - precision
-            chance = _SURE * sqrt(row.confidence * (1 - row.confidence) / support)
-            # Half a row is the continuity correction.
-            decayed = drop >= _DECAY_POINTS and drop - 0.5 / support > chance
-        rules.append(_rule(row, data, decayed))
+        rules.append(_rule(row, data, _lost_precision(row, data)))
     return rules
+
+
+def _lost_precision(row: RuleRow, data: RuleFigures) -> bool:
+    """Whether the drop is large, and beyond chance by the two-proportion test with Yates's term."""
+    if row.confidence is None or data.precision is None:
+        return False
+    drop = row.confidence - data.precision
+    pooled = fmean((row.confidence, data.precision), (row.support, data.support))
+    spread = 1 / row.support + 1 / data.support
+    return drop >= _DECAY_POINTS and drop - spread / 2 > _SURE * sqrt(
+        pooled * (1 - pooled) * spread
+    )
 
 
 def _regression_rule(row: RuleRow, moments: Moments | None) -> RuleEvaluation:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from datetime import date
 from math import isnan
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
@@ -21,6 +21,9 @@ from .wording import (
     unmarked,
     value_text,
 )
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Reason(Struct, frozen=True, gc=False):
@@ -108,6 +111,15 @@ def explain_rows(
             for name, condition in worded[rule]
         )
         yield _explanation(tree, number, branch, reasons)
+
+
+def as_columns(explanations: Sequence[Explanation]) -> "list[pl.Series]":
+    import polars as pl
+
+    names = ("row", "prediction", "rule")
+    columns = [pl.Series(name, [getattr(each, name) for each in explanations]) for name in names]
+    reasons = ["; ".join(reason.text() for reason in each.reasons) for each in explanations]
+    return [*columns, pl.Series("because", reasons)]
 
 
 def _worded(feature: Feature, region: Region) -> tuple[str, str]:

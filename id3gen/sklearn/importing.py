@@ -33,6 +33,8 @@ def from_sklearn(
     frame: it shows which columns are booleans and, if it has the target, gives the real row counts.
     """
     *steps, fitted = _steps(getattr(estimator, "best_estimator_", estimator))
+    if not steps and isinstance(own := getattr(fitted, "model_", None), Model):
+        return own
     _check(fitted)
     sources = [Source(name) for name in _names((*steps, fitted), feature_names)]
     if target in (source.name for source in sources):
