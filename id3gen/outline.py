@@ -1,12 +1,13 @@
 """A tree reduced to what the wanted outputs need. Every target and rule table starts here."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from math import fsum
 from typing import Literal
 
 from msgspec import Struct
 
 from .conditions import Condition, Region, branch_regions
+from .errors import Id3genError, unknown_name
 from .tree import Feature, Node, Tree, Value
 
 Output = Literal["label", "probability", "rule"]
@@ -59,6 +60,17 @@ class Rule(Struct, frozen=True, eq=False):
 
 
 Step = Answer | Decision
+
+
+def chosen_outputs(tree: Tree, output: str | Iterable[str]) -> tuple[Output, ...]:
+    """Check the names given to `--output`, and put them in their usual order."""
+    wanted = [name.strip() for name in (output.split(",") if isinstance(output, str) else output)]
+    for name in wanted or [""]:
+        if name not in OUTPUTS:
+            raise unknown_name("output", name, OUTPUTS)
+    if "probability" in wanted and not tree.classes:
+        raise Id3genError("A regression tree has no probabilities. Ask for label, rule or both.")
+    return tuple(name for name in OUTPUTS if name in wanted)
 
 
 def outline(tree: Tree, outputs: Collection[Output] = OUTPUTS) -> Step:
@@ -140,7 +152,9 @@ class _Draft(Struct, eq=False):
 def _live_branches(tree: Tree) -> dict[int, tuple[Region, list[tuple[int, Region]]]]:
     """For each node that a row can reach: its feature's possible values, and where they go."""
     live: dict[int, tuple[Region, list[tuple[int, Region]]]] = {}
-    paths: dict[int, dict[str, Region]] = {0: {}}
+    # A boolean has no third value, so a branch for unseen ones is dead once both are named.
+    booleans = (feature.name for feature in tree.tested_features() if feature.type == "boolean")
+    paths = {0: dict.fromkeys(booleans, Region(only=frozenset({False, True})))}
     for position, node in enumerate(tree.nodes):
         if (path := paths.pop(position, None)) is None:
             continue

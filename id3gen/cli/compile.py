@@ -78,7 +78,10 @@ def command(
         name, equals, text = setting.partition("=")
         if not equals or name in ("tree", "to", "plugins"):
             raise Id3genError(f"--option takes NAME=VALUE for a target's option, not {setting!r}.")
-        options[name] = _PARSERS.get(type(defaults.get(name)), click.STRING)(text)
+        try:
+            options[name] = _PARSERS.get(type(defaults.get(name)), click.STRING)(text)
+        except click.BadParameter as error:
+            raise Id3genError(f"--option {name}: {error.message}") from None
     code = compile_tree(tree, to, plugins=plugins, **given(options))
     sources = [path for path in (tree_file, options["template"], *plugins) if path]
     deliver(code, destination, inputs=sources)

@@ -6,9 +6,11 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Literal
 
+from ..outline import Answer
 from ..tree import Value
 
 _LONGEST_NAME = 40
+_RULES_NAMED = 4
 _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 #: Pairs that open or close a comment or a string, or start a substitution, in some language.
 _COMMENT_BREAKERS = re.compile(r"""\*(?=[/)])|[/(](?=\*)|\$(?=\{)|[-?%](?=>)|([]"'])(?=\1)""")
@@ -58,6 +60,17 @@ def comment(value: object) -> str:
     return _COMMENT_BREAKERS.sub(r"\g<0> ", text).strip()
 
 
+def note(answer: Answer) -> str:
+    """Describe an answer for a comment, as in "rule 2: 306 rows, 63% correct"."""
+    shown, more = answer.rules[:_RULES_NAMED], answer.rules[_RULES_NAMED:]
+    text = f"rule{'s' if shown[1:] else ''} {', '.join(map(str, shown))}"
+    text += f" and {len(more):,} more: " if more else ": "
+    text += {0: "no training rows", 1: "1 row"}.get(answer.support, f"{answer.support:,} rows")
+    if (share := answer.confidence) is None:
+        return text
+    return f"{text}, {'over 99%' if 0.995 <= share < 1 else f'{share:.0%}'} correct"
+
+
 def identifier(name: str, any_script: bool = False) -> str:
     """Give a snake_case name, by default in ASCII. Different texts can give the same one."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", unicodedata.normalize("NFKD", name)).casefold()
@@ -92,6 +105,7 @@ FILTERS: Mapping[str, Callable[..., object]] = {
     "json": to_json,
     "literal": literal,
     "comment": comment,
+    "note": note,
     "identifier": identifier,
     "identifiers": identifiers,
 }

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import Id3genError, listed, unknown_name
-from ..outline import OUTPUTS, Output
+from ..errors import Id3genError, listed
+from ..outline import chosen_outputs
 from ..registry import PluginFiles, registry_for
 from ..tree import Tree
 from .lookup import blamed_on
@@ -31,7 +31,7 @@ def compile_tree(
     from .templating import render
 
     registry = registry_for(plugins)
-    outputs = _outputs(tree, output)
+    outputs = chosen_outputs(tree, output)
     given = {name: value for name, value in options.items() if value is not None}
     if to is None and template is not None:
         target = Target("template", "", "", options=given)
@@ -67,16 +67,6 @@ class _Lazy(Sequence[T]):
 
     def __getitem__(self, index: Any) -> Any:
         return self._items()[index]
-
-
-def _outputs(tree: Tree, output: str | Iterable[str]) -> tuple[Output, ...]:
-    wanted = [name.strip() for name in (output.split(",") if isinstance(output, str) else output)]
-    for name in wanted or [""]:
-        if name not in OUTPUTS:
-            raise unknown_name("output", name, OUTPUTS)
-    if "probability" in wanted and not tree.classes:
-        raise Id3genError("A regression tree has no probabilities. Ask for label, rule or both.")
-    return tuple(name for name in OUTPUTS if name in wanted)
 
 
 def _options(target: Target, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 from ..compiler import CannotRun, Row, Target, Trial
 from ..compiler.lookup import blamed_on, target_for_file
 from ..errors import Id3genError, unknown_name
+from ..files import read_bytes
 from ..registry import PluginFiles, Registry, registry_for
 from ..tree import Tree
 from .judge import judge
@@ -42,6 +43,10 @@ def verify(
                 verdicts.append(judge(trial, target.runner(trial), n_own))
         except CannotRun as reason:
             verdicts.append(Verdict(trial.path, not_run=str(reason)))
+    if options.get("table") and all(each.passed and not each.table_rows for each in verdicts):
+        raise Id3genError(
+            f"No row of {options['table']} was checked. Name an SQL file, and a table with rows."
+        )
     return verdicts
 
 
@@ -79,6 +84,8 @@ def _trials(
         if name not in (*_RUNNER_OPTIONS, *READING_OPTIONS):
             raise unknown_name("option", name, (*_RUNNER_OPTIONS, *READING_OPTIONS))
     for_runner = {name: given.pop(name) for name in _RUNNER_OPTIONS if name in given}
+    if "table" in for_runner and "db" not in for_runner:
+        raise Id3genError("--table needs --db URL, the database that holds the table.")
     paths = [Path(files)] if isinstance(files, str | PathLike) else [*map(Path, files)]
     if not paths:
         raise Id3genError("There is no file to verify. Name at least one.")
@@ -97,9 +104,7 @@ def _trials(
 def _read_code(path: Path) -> str:
     try:
         # Not read as text, which would turn a carriage return in a literal into a line feed.
-        return path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise Id3genError(f"Cannot read {path}: {error.strerror}.") from None
+        return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise Id3genError(f"{path} is not UTF-8 text. Compile it again.") from None
 

@@ -22,57 +22,64 @@ _TOKEN = re.compile(
       | date(?:time)?\((?P<moment>\d+(?:,\s*\d+){2,6})\)
       | (?P<number>-?\d[\d_]*(?:\.\d*)?(?:[eE][-+]?\d+)?)
       | (?P<word>\w+)
-      | (?P<comparison>[<>=!]=*)""",
+      | (?P<comparison>[<>=!\[]=*)
+      | (?P<end>[\]:])""",
     re.VERBOSE,
 )
-_COMPARING_WORDS = {"in", "between", "and"}
+_COMPARING_WORDS = {"in", "between", "and", "when"}
 _MOST_ROWS = 30_000
 _MOST_GUESSED_ROWS = 3_000
 _MOST_COMBINATIONS = 27
 _LONGEST_TEXT = 200
 
+#: Values to put into a row, by feature name.
+Change = tuple[tuple[str, object], ...]
+
 
 def suspect_rows(space: Space, code: str, centres: Sequence[Row]) -> list[Row]:
-    """Put each unexplained literal into one row of each leaf."""
-    features = [axis.feature for axis in space.axes]
-    tried = {axis.feature.name: set(axis.present) for axis in space.axes}
-    by_spelling: dict[str, list[Feature]] = {}
-    for feature in features:
-        for spelling in {feature.name, _squashed(feature.name) or feature.name}:
-            by_spelling.setdefault(spelling, []).append(feature)
-    explained = _explained(space) if code else set()
-
-    changes: dict[tuple[tuple[str, object], ...], None] = {}
-    guesses: dict[tuple[tuple[str, object], ...], None] = {}
+    """Put each unexplained literal into `centres`, which hold a row for each leaf."""
+    harvest = _Harvest(space)
     for line in dict.fromkeys(map(str.strip, code.split("\n"))):
-        subjects: list[Feature] = []
-        named: dict[str, list[Any]] = {}
-        for token, is_literal, compared in _tokens(line):
-            if isinstance(token, str):
-                mentioned = by_spelling.get(token if is_literal else _squashed(token))
-                subjects = mentioned or subjects
-                if mentioned or not is_literal:
-                    continue
-            if token in explained and not (compared and subjects):
-                continue
-            for feature in subjects or features:
-                values = _as_values(feature, token)
-                if subjects:
-                    named.setdefault(feature.name, []).extend(values)
-                elif not tried[feature.name].issuperset(values):
-                    guesses.update({((feature.name, value),): None for value in values})
-        if any(not tried[name].issuperset(values) for name, values in named.items()):
-            # One line may join several conditions, so their values are also tried together.
-            pairs = [
-                [(name, value) for value in values] for name, values in named.items() if values
-            ]
-            changes.update({(pair,): None for pair in chain(*pairs)})
-            changes.update(dict.fromkeys(islice(product(*pairs), _MOST_COMBINATIONS)))
+        harvest.read(line)
     return [
         {**centre, **dict(change)}
-        for found, most in ((changes, _MOST_ROWS), (guesses, _MOST_GUESSED_ROWS))
-        for centre, change in islice(product(centres, found), most)
+        for changes, most in ((harvest.tests, _MOST_ROWS), (harvest.guesses, _MOST_GUESSED_ROWS))
+        for centre, change in islice(product(centres, changes), most)
     ]
+
+
+class _Harvest:
+    def __init__(self, space: Space) -> None:
+        self._features = [axis.feature for axis in space.axes]
+        self._tried = {axis.feature.name: set(axis.present) for axis in space.axes}
+        self._explained = _explained(space)
+        self._by_spelling: dict[str, list[Feature]] = {}
+        for feature in self._features:
+            for spelling in {feature.name, _squashed(feature.name) or feature.name}:
+                self._by_spelling.setdefault(spelling, []).append(feature)
+        #: From literals that a feature is compared with, and from all others. Both keep order.
+        self.tests: dict[Change, None] = {}
+        self.guesses: dict[Change, None] = {}
+
+    def read(self, line: str) -> None:
+        subjects: list[Feature] = []
+        tested: dict[str, list[Any]] = {}
+        for token, is_literal, compared in _tokens(line):
+            mentioned = self._by_spelling.get(token if is_literal else _squashed(token))
+            if mentioned or not is_literal:
+                subjects = mentioned or subjects
+            elif subjects and compared:
+                for feature in subjects:
+                    tested.setdefault(feature.name, []).extend(_as_values(feature, token))
+            elif token not in self._explained:
+                for feature in subjects or self._features:
+                    for value in _as_values(feature, token):
+                        self.guesses[((feature.name, value),)] = None
+        if not all(self._tried[name].issuperset(values) for name, values in tested.items()):
+            # One line may join several conditions, so their values are also tried together.
+            pairs = [[(name, value) for value in each] for name, each in tested.items() if each]
+            self.tests.update({(pair,): None for pair in chain(*pairs)})
+            self.tests.update(dict.fromkeys(islice(product(*pairs), _MOST_COMBINATIONS)))
 
 
 def _tokens(line: str) -> Iterator[tuple[Any, bool, bool]]:
@@ -81,8 +88,8 @@ def _tokens(line: str) -> Iterator[tuple[Any, bool, bool]]:
     for match in _TOKEN.finditer(line):
         kind = match.lastgroup
         text = match[kind or 0]
-        if kind == "comparison":
-            compared = True
+        if kind in ("comparison", "end"):
+            compared = kind == "comparison"
         elif kind == "word":
             compared = text.lower() in _COMPARING_WORDS
             yield text, False, compared

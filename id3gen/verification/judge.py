@@ -16,17 +16,14 @@ _BATCH = 50_000
 def judge(trial: Trial, run: Run, n_own: int) -> Verdict:
     """Give the verdict on a run, in which the first `n_own` rows were the user's."""
     tree, problems = trial.tree, list(run.problems)
-    tally = _Tally(tree)
-    tally.expect_outputs_of(run.replies)
+    tally, data_rows = _Tally(tree, run.replies), 0
     if len(run.replies) == len(trial.rows):
         pairs = zip(trial.rows, run.replies, strict=True)
-        tally.add(islice(pairs, n_own), "data row {:,}")
-        n_own = tally.run
+        data_rows = tally.add(islice(pairs, n_own), "data row {:,}")
         tally.add(pairs, "probe row")
     elif not problems:
         problems.append(f"The engine answered {len(run.replies):,} of {len(trial.rows):,} rows.")
-    before = tally.run
-    tally.add(run.fetched, "table row")
+    table_rows = tally.add(run.fetched, "table row")
     if not tally.run and not problems:
         problems.append("The engine ran none of the rows.")
     return Verdict(
@@ -34,7 +31,8 @@ def judge(trial: Trial, run: Run, n_own: int) -> Verdict:
         run.engine,
         outputs=tuple(compress(OUTPUTS, tally.outputs)),
         rows_run=tally.run,
-        own_rows=min(n_own, before) + tally.run - before,
+        data_rows=data_rows,
+        table_rows=table_rows,
         rows_skipped=tally.skipped,
         leaves_reached=sum(not tree.nodes[leaf].fallback for leaf in tally.reached),
         leaves=tree.n_leaves,
@@ -48,17 +46,30 @@ def judge(trial: Trial, run: Run, n_own: int) -> Verdict:
 class _Tally:
     """Compares replies batch by batch, keeping only counts and the first disagreements."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, replies: Sequence[Reply | None]) -> None:
         self._tree = tree
-        self._right = leaf_replies(tree)
-        self.outputs: tuple[bool, ...] = ()
-        self.refuses = False
+        # An output that the code gives for one row is due for all. So is refusing the unseen.
+        given = [reply for reply in replies if reply]
+        probability = any(reply.probabilities is not None for reply in given)
+        rule = any(reply.rule is not None for reply in given)
+        label = any(reply.label is not None for reply in given) or not (probability or rule)
+        self.outputs = label, probability, rule
+        self._refuses = any(reply.refused for reply in given)
+        self._right = {
+            leaf: Reply(
+                right.label if label else None,
+                right.probabilities if probability else None,
+                right.rule if rule else None,
+            )
+            for leaf, right in leaf_replies(tree).items()
+        }
         self.run = self.skipped = self.wrong = 0
         self.reached: set[int] = set()
         self.first: list[Disagreement] = []
 
-    def add(self, pairs: Iterable[tuple[Row, Reply | None]], origin: str) -> None:
-        stream = enumerate(pairs, start=1)
+    def add(self, pairs: Iterable[tuple[Row, Reply | None]], origin: str) -> int:
+        """Compare more replies, and say how many of their rows ran."""
+        stream, before = enumerate(pairs, start=1), self.run
         while batch := list(islice(stream, _BATCH)):
             leaves, unseen = route(self._tree, [row for _, (row, _) in batch])
             for (number, (row, reply)), leaf, novel in zip(batch, leaves, unseen, strict=True):
@@ -67,28 +78,12 @@ class _Tally:
                     continue
                 self.run += 1
                 self.reached.add(leaf)
-                expected = Reply(refused=True) if novel and self.refuses else self._right[leaf]
+                expected = Reply(refused=True) if novel and self._refuses else self._right[leaf]
                 if not _agree(expected, reply):
                     self.wrong += 1
                     if len(self.first) < _DISAGREEMENTS_KEPT:
                         self.first.append(Disagreement(row, expected, reply, origin.format(number)))
-
-    def expect_outputs_of(self, replies: Sequence[Reply | None]) -> None:
-        """An output that the code gives for one row is due for all. So is refusing the unseen."""
-        given = [reply for reply in replies if reply]
-        probability = any(reply.probabilities is not None for reply in given)
-        rule = any(reply.rule is not None for reply in given)
-        label = any(reply.label is not None for reply in given) or not (probability or rule)
-        self.outputs = label, probability, rule
-        self.refuses = any(reply.refused for reply in given)
-        self._right = {
-            leaf: Reply(
-                right.label if label else None,
-                right.probabilities if probability else None,
-                right.rule if rule else None,
-            )
-            for leaf, right in self._right.items()
-        }
+        return self.run - before
 
 
 def _agree(expected: Reply, actual: Reply) -> bool:

@@ -6,18 +6,20 @@ nearest row beyond it that the tree labels differently.
 """
 
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import cycle, islice, zip_longest
 from random import Random
 
 from ..compiler import Row
 from ..tree import CategoryTest, ThresholdTest, Tree
 from .harvest import suspect_rows
-from .space import Axis, Box, Space, highest, lowest, mask_of, places
+from .space import Axis, Box, Search, Space, highest, lowest, mask_of, places
 
 #: For each feature, a place in its axis.
 Point = tuple[int, ...]
 
 _CATEGORIES_PER_LEAF = 24
+_SCATTERED_PER_LEAF = 60
+_MOST_SCATTERED = 600
 _MOST_VALUES = 4_000_000
 
 
@@ -35,7 +37,9 @@ class Prober:
         self._random = Random(0)
         anywhere = tuple(self._pick(axis, axis.all) for axis in self._axes)
         self._centres = {leaf: self._within(space.boxes[leaf], anywhere) for leaf in space.leaves}
-        points = dict.fromkeys([*self._centres.values(), *self._at_tests(anywhere)])
+        points = dict.fromkeys(
+            [*self._centres.values(), *self._at_tests(anywhere), *self._scattered()]
+        )
         points.update(dict.fromkeys(islice(self._at_leaves(), _MOST_VALUES // (len(anywhere) + 8))))
         names = [axis.feature.name for axis in self._axes]
         columns = [
@@ -59,12 +63,23 @@ class Prober:
             if isinstance(test, CategoryTest):
                 values |= mask_of(axis.places[value] for group in test.groups for value in group)
             elif isinstance(test, ThresholdTest):
-                values |= 0b111 << highest(axis.branch_masks(test)[0] & ~axis.missing | 2) - 1
+                values |= 0b111 << axis.place_of(test.threshold) >> 1
             values |= ~tried[fork.axis] & (axis.all if axis.feature.categorical else ~axis.ordinary)
             values &= box.get(fork.axis, axis.all)
             tried[fork.axis] |= values
             point = self._within(box, point)
             yield from (_moved(point, fork.axis, place) for place in places(values))
+
+    def _scattered(self) -> Iterator[Point]:
+        """Try each leaf's rows at random, for conditions that the tree does not have."""
+        boxes = [self._space.boxes[leaf] for leaf in self._centres]
+        for box in islice(cycle(boxes), min(_SCATTERED_PER_LEAF * len(boxes), _MOST_SCATTERED)):
+            point = []
+            for number, axis in enumerate(self._axes):
+                mask = box.get(number, axis.all)
+                gap = mask & axis.missing and self._random.random() < 0.25
+                point.append(self._pick(axis, axis.missing if gap else mask))
+            yield tuple(point)
 
     def _at_leaves(self) -> Iterator[Point]:
         """Go round the leaves' bounds from the last tested up, so that a cut falls evenly."""
@@ -96,15 +111,14 @@ class Prober:
     def _beyond(self, leaf: int, box: Box, number: int) -> Iterator[Point]:
         """Step out of a leaf along one feature, to where the answer changes if it does."""
         axis, centre = self._axes[number], self._centres[leaf]
-        answer = self._space.tree.nodes[leaf].prediction
         outside = axis.all & ~box[number]
         loose = self._some(axis, outside) if axis.feature.categorical else outside & axis.missing
-        wanted = [loose]
-        for part in self._space.dissent(box, answer, number, wanted):
+        search = Search(self._space, leaf, number, loose)
+        for part in search.boxes():
             point = self._within(part, centre)
             yield from (_moved(point, number, place) for place in places(part[number]))
-            wanted[0] &= ~part[number]
-        yield from (_moved(centre, number, place) for place in places(wanted[0]))
+            search.wanted &= ~part[number]
+        yield from (_moved(centre, number, place) for place in places(search.wanted))
         if axis.feature.categorical:
             return
         outside &= ~axis.missing
@@ -113,11 +127,11 @@ class Prober:
             if not side:
                 continue
             nearest = highest if downwards else lowest
-            wanted, point = [side], centre
-            for part in self._space.dissent(box, answer, number, wanted, downwards=downwards):
+            search, point = Search(self._space, leaf, number, side), centre
+            for part in search.boxes(downwards=downwards):
                 place = nearest(part[number])
                 point = _moved(self._within(part, centre), number, place)
-                wanted[0] &= -2 << place if downwards else (1 << place) - 1
+                search.wanted &= -2 << place if downwards else (1 << place) - 1
             yield _moved(point, number, nearest(side))
             if point is not centre and point[number] != nearest(side):
                 yield point

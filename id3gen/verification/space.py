@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from math import nan
 from typing import Any
 
-from ..tree import CategoryTest, Feature, Test, ThresholdTest, Tree, Value
+from ..tree import CategoryTest, Feature, Test, ThresholdTest, Tree
 from .values import is_ordinary, near_misses, ordered_values, typed
 
 #: For some of the features, by their place in `Space.axes`, a mask of the values allowed.
@@ -33,13 +33,16 @@ class Axis:
         self.unseen = (1 << len(self.present)) - (1 << len(known))
         self.ordinary = mask_of(place for place, value in enumerate(known) if is_ordinary(value))
 
+    def place_of(self, threshold: object) -> int:
+        return bisect_right(self.present, typed(self.feature, threshold)) - 1
+
     def branch_masks(self, test: Test) -> list[int]:
         present = self.all ^ self.missing
         if isinstance(test, CategoryTest):
             masks = [mask_of(self.places[value] for value in group) for group in test.groups]
             masks[test.unseen] |= present ^ sum(masks)
         elif isinstance(test, ThresholdTest):
-            low = (1 << bisect_right(self.present, typed(self.feature, test.threshold))) - 1
+            low = (2 << self.place_of(test.threshold)) - 1
             masks = [low, present ^ low]
         else:
             masks = [present, 0]
@@ -82,6 +85,7 @@ class Space:
         self.axes = [Axis(each, thresholds[each.name]) for each in tree.tested_features()]
         numbers = {axis.feature.name: number for number, axis in enumerate(self.axes)}
         self.forks: dict[int, Fork] = {}
+        self.parents: dict[int, int] = {}
         #: The rows that reach each node, for the nodes that any row reaches.
         self.boxes: dict[int, Box] = {0: {}}
         for position, node in enumerate(tree.nodes):
@@ -92,25 +96,33 @@ class Space:
             fork = self.forks[position] = Fork(number, axis.branch_masks(node.test), node.children)
             for child, part in fork.divide(box.pop(number, axis.all)):
                 self.boxes[child] = box | {number: part}
+                self.parents[child] = position
         self.leaves = [position for position in self.boxes if position not in self.forks]
 
-    def dissent(
-        self, box: Box, answer: Value, axis: int, wanted: list[int], *, downwards: bool = False
-    ) -> Iterator[Box]:
-        """Yield parts of a box where the tree does not give `answer`, low values of `axis` first.
 
-        The values of `axis` are those in `wanted[0]`, which the caller narrows as parts arrive.
-        """
-        pending = [(0, box | {axis: wanted[0]})]
+class Search:
+    """Looks beside a leaf, along one feature, for rows to which the tree gives another answer."""
+
+    def __init__(self, space: Space, leaf: int, axis: int, wanted: int) -> None:
+        self._space, self._leaf, self._axis = space, leaf, axis
+        #: The feature's values that are still of interest. The caller narrows them as it finds.
+        self.wanted = wanted
+
+    def boxes(self, *, downwards: bool = False) -> Iterator[Box]:
+        """Yield such rows, roughly from the feature's low values up, or else downwards."""
+        space, axis = self._space, self._axis
+        answer = space.tree.nodes[self._leaf].prediction
+        exits = self._exits()
+        pending: list[tuple[int, Box]] = []
         for _ in range(_STEPS_PER_SEARCH):
-            if not pending or not wanted[0]:
+            if not self.wanted or not (item := pending.pop() if pending else next(exits, None)):
                 return
-            position, box = pending.pop()
-            if not (values := box[axis] & wanted[0]):
+            position, box = item
+            if not (values := box[axis] & self.wanted):
                 continue
-            while fork := self.forks.get(position):
+            while fork := space.forks.get(position):
                 tested = fork.axis
-                allowed = values if tested == axis else box.get(tested) or self.axes[tested].all
+                allowed = values if tested == axis else box.get(tested) or space.axes[tested].all
                 parts = fork.divide(allowed)
                 if len(parts) > 1:
                     parts = parts if downwards else parts[::-1]
@@ -118,8 +130,20 @@ class Space:
                     break
                 position = parts[0][0]
             else:
-                if self.tree.nodes[position].prediction != answer:
+                if space.tree.nodes[position].prediction != answer:
                     yield box | {axis: values}
+
+    def _exits(self) -> Iterator[tuple[int, Box]]:
+        """Yield the branches by which wanted values leave the leaf's path, deepest first."""
+        space, axis, position = self._space, self._axis, self._leaf
+        box, met = space.boxes[position], 0
+        while position:
+            position = space.parents[position]
+            if (fork := space.forks[position]).axis == axis:
+                reach = space.boxes[position].get(axis, self.wanted)
+                if leaving := self.wanted & reach & ~met:
+                    yield from ((child, box | {axis: part}) for child, part in fork.divide(leaving))
+                    met |= leaving
 
 
 def mask_of(chosen: Iterable[int]) -> int:

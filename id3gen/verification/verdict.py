@@ -38,8 +38,9 @@ class Verdict:
     #: The outputs that the code gives, all of which were compared.
     outputs: tuple[str, ...] = ()
     rows_run: int = 0
-    #: How many of the rows run were the user's own.
-    own_rows: int = 0
+    #: How many of the rows run came from the user's data, and from their database table.
+    data_rows: int = 0
+    table_rows: int = 0
     #: Rows that the engine cannot hold, such as one with infinity in MySQL.
     rows_skipped: int = 0
     leaves_reached: int = 0
@@ -64,7 +65,8 @@ class Verdict:
             return f"{self.path}: NOT RUN. {self.not_run}"
         summary = f"{self.path}: {'ok' if self.passed else 'FAILED'} in {self.engine}"
         if self.rows_run:
-            own = f" ({self.own_rows:,} yours)" if self.own_rows else ""
+            n_own = self.data_rows + self.table_rows
+            own = f" ({n_own:,} yours)" if n_own else ""
             summary += (
                 f": {_counted(self.n_disagreements, 'disagreement')} in"
                 f" {_counted(self.rows_run, 'row')}{own},"

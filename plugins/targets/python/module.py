@@ -1,7 +1,7 @@
 """Divides an outline into functions of early returns, and spells their statements."""
 
-import builtins
 import keyword
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -18,19 +18,11 @@ _MOST_RETURNS = 256
 #: Half of Python's default recursion limit, which leaves the caller the rest.
 _MOST_CALLS = 500
 _WIDEST_SET = 50
-_RESERVED = frozenset(
-    {
-        *keyword.kwlist,
-        *dir(builtins),
-        "row",
-        "x",
-        "l",
-        "date",
-        "datetime",
-        "isnan",
-        "nan",
-    }
-)
+#: Listed, since `dir(builtins)` differs between interpreters and would change the output.
+_BUILTINS = "bool float int isinstance round set str type TypeError ValueError"
+#: What the templates name, and `l`, which linters take for a digit.
+_OWN_NAMES = "row x l date datetime isnan nan Number OUTPUTS UnseenCategoryError"
+_RESERVED = frozenset({*keyword.kwlist, *_BUILTINS.split(), *_OWN_NAMES.split()})
 
 
 @dataclass(frozen=True)
@@ -66,7 +58,7 @@ class Function:
 
 def context(compilation: Compilation) -> dict[str, object]:
     name, unseen = compilation.options["name"], compilation.options["unseen"]
-    if not (name.isascii() and name.isidentifier()) or name in _RESERVED or name[0] == "_":
+    if not re.fullmatch(r"[A-Za-z]\w*", str(name), re.ASCII) or name in _RESERVED:
         raise Id3genError(f"{name!r} cannot name the Python function. Try one like 'predict'.")
     if unseen not in ("allow", "error"):
         raise Id3genError(f"The option unseen is 'allow' or 'error', not {unseen!r}.")
