@@ -16,7 +16,11 @@ from .errors import Id3genError
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
 
-_STANDARD_LIBRARY = os.path.dirname(os.__file__)
+_NOT_PLUGINS = (
+    os.path.dirname(__file__) + os.sep,
+    os.path.join(os.path.dirname(os.__file__), "importlib"),
+    "<frozen",
+)
 _module_numbers = count(1)
 
 
@@ -101,8 +105,7 @@ def describe_exception(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         message, places = error.msg, [(error.filename, error.lineno)]
     # The plugin's code is the first past our own and Python's import machinery.
-    ours = (os.path.dirname(__file__) + os.sep, os.path.join(_STANDARD_LIBRARY, "importlib"), "<")
-    theirs = [place for place in places if not place[0].startswith(ours)]
+    theirs = [place for place in places if not place[0].startswith(_NOT_PLUGINS)]
     text = f"{type(error).__name__}: {message}" if message else type(error).__name__
     if not theirs:
         return text

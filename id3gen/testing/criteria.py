@@ -13,6 +13,7 @@ from ..registry import PluginFiles, registry_for
 from ..scorer import CriterionChoice, Scorer, scorer_for
 from ..tree import Task, Value
 
+__tracebackhide__ = True
 _CANDIDATES = 24
 _CLASSES = (("no", "yes"), ("high", "low", "middle"), (0, 1, 2, 3, 4))
 
@@ -53,7 +54,8 @@ def _batches(features: tuple[str, ...], classes: tuple[Value, ...]) -> Iterator[
     """Yield ordinary and awkward candidates, as whole rows and as weights."""
     random = np.random.default_rng(0)
     for branches, scale in ((2, 1), (2, 0.37), (3, 1), (7, 100_000)):
-        counts = random.integers(1, 60, (_CANDIDATES, branches, len(classes) or 1)) * float(scale)
+        shape = _CANDIDATES, branches, len(classes) or 1
+        counts: Floats = np.multiply(random.integers(1, 60, shape), scale, dtype=np.float64)
         counts[0, 0] = 0  # An empty branch.
         counts[1, 1:] = 0  # Every row in one branch.
         counts[2] = counts[2, 0]  # Branches that tell nothing.

@@ -13,6 +13,9 @@ from ..tree import Tree
 from ..verification import verify
 from .trees import awkward_trees
 
+#: Keeps this module's frames out of pytest's reports, which then show only the message.
+__tracebackhide__ = True
+
 
 def check_target(
     name: str,

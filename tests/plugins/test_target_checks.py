@@ -1,10 +1,10 @@
-"""`check_target` must fail for targets that are wrong."""
+"""`check_target` and `check_dialect` pass what is right and fail what is wrong."""
 
 import pytest
 
 from id3gen.compiler import CannotRun
 from id3gen.scaffold import scaffold
-from id3gen.testing import awkward_trees, check_target
+from id3gen.testing import awkward_trees, check_dialect, check_target
 
 TREES = awkward_trees()
 
@@ -48,3 +48,22 @@ def test_a_target_that_ran_nothing_does_not_pass(check):
 def test_a_target_without_a_runner_does_not_pass(check):
     with pytest.raises(CannotRun, match="no runner"):
         check("one_leaf", "runner=run,", "")
+
+
+def test_a_faulty_dialect_fails(tmp_path):
+    source = next(t for p, t in scaffold("draft", "dialect", tmp_path).items() if p.suffix == ".py")
+    plugin = tmp_path / "draft.py"
+    careless = 'equality_keys={"text": "{0} COLLATE NOCASE"}, limits='
+    plugin.write_text(source.replace("limits=", careless))
+    with pytest.raises(AssertionError, match=r"collation: .*FAILED"):
+        check_dialect("draft", plugins=[plugin], trees={"collation": TREES["collation"]})
+
+
+@pytest.mark.parametrize("target", ["python", "json"])
+def test_the_built_in_targets_pass(target):
+    check_target(target)
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb"])
+def test_the_embedded_dialects_pass(dialect):
+    check_dialect(dialect)

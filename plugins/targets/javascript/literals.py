@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
-from id3gen import Answer, Id3genError, Tree
+from id3gen import Id3genError, Tree
 from id3gen.compiler import to_json
 
 from .blocks import Block
@@ -39,10 +39,6 @@ def in_lines(values: Iterable[Value]) -> Iterator[Sequence[str]]:
     yield line
 
 
-def summary(answer: Answer) -> str:
-    return f"rule {answer.rule}"
-
-
 def refuse_unsafe_integers(language: str, tree: Tree, blocks: Iterable[Block]) -> None:
     """Refuse labels and categories that would be read as a neighbouring integer."""
     columns: list[tuple[str, Sequence[Value]]] = [(tree.target, tree.classes)]
@@ -65,9 +61,4 @@ def _number(value: float) -> str:
     return format(digits, "f" if value == 0 or 1e-6 <= abs(value) < 1e21 else "e")
 
 
-FILTERS: dict[str, Callable[..., object]] = {
-    "literal": literal,
-    "key": key,
-    "summary": summary,
-    "in_lines": in_lines,
-}
+FILTERS: dict[str, Callable[..., object]] = {"literal": literal, "key": key, "in_lines": in_lines}
