@@ -1,6 +1,6 @@
 """`id3gen compile`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,13 @@ from ..errors import Id3genError
 from ..registry import registry_for
 from ..treefile import read_tree
 from .console import deliver
-from .options import FILE, given, plugin_option
+from .options import FILE, given, plugin_option, unseen_option
 
-_PARSERS: Mapping[type, click.ParamType] = {bool: click.BOOL, int: click.INT, float: click.FLOAT}
+_PARSERS: Mapping[type, Callable[[str], object]] = {
+    bool: click.BOOL,
+    int: click.INT,
+    float: click.FLOAT,
+}
 
 
 @click.command("compile")
@@ -39,11 +43,7 @@ _PARSERS: Mapping[type, click.ParamType] = {bool: click.BOOL, int: click.INT, fl
 )
 @click.option("--table", metavar="NAME", help="The table that the SQL reads.")
 @click.option("--name", metavar="NAME", help="The name of the function, view or macro.")
-@click.option(
-    "--unseen",
-    type=click.Choice(["allow", "error"]),
-    help="With error, generated Python raises on a category that training never saw.",
-)
+@unseen_option
 @click.option(
     "--templates",
     metavar="DIR",

@@ -15,7 +15,7 @@ from typing import Any
 class Row(dict[str, object]):
     """Does not let code look for a column that the tree never tests and carry on without it."""
 
-    def get(self, key: str, default: object = None, /) -> object:  # type: ignore[override]
+    def get(self, key: str, default: object = None, /) -> object:
         return self[key]
 
     def __contains__(self, key: object) -> bool:
