@@ -86,21 +86,22 @@ def cross_validate(
     `vary` gives several values for some options, as in `{"criterion": ["gini", "gain_ratio"]}`,
     and every combination is tried. The other options are those of `learn`.
     """
+    from .indatabase import DATABASE_OPTIONS, open_rows
     from .job import prepare
-    from .tables import READING_OPTIONS, read_table
+    from .tables import READING_OPTIONS
 
     grid = {name: _choices(name, values, options) for name, values in (vary or {}).items()}
-    reading = {name: options.pop(name) for name in READING_OPTIONS if name in options}
-    table = read_table(data, **reading)
+    opening = [name for name in (*READING_OPTIONS, *DATABASE_OPTIONS) if name in options]
     candidates = []
-    for values in product(*grid.values()):
-        chosen = dict(zip(grid, values, strict=True))
-        with prepare(table, target, **options | chosen) as job:
-            result = job.held_out(folds)
-        scores = result.fold_scores
-        named = {name: _name(value) for name, value in chosen.items()}
-        error = stdev(scores) / sqrt(len(scores))
-        candidates.append(Candidate(named, result.score, error, result.mean_leaves, scores))
+    with open_rows(data, **{name: options.pop(name) for name in opening}) as table:
+        for values in product(*grid.values()):
+            chosen = dict(zip(grid, values, strict=True))
+            with prepare(table, target, **options | chosen) as job:
+                result = job.held_out(folds)
+            scores = result.fold_scores
+            named = {name: _name(value) for name, value in chosen.items()}
+            error = stdev(scores) / sqrt(len(scores))
+            candidates.append(Candidate(named, result.score, error, result.mean_leaves, scores))
     task: Task = "classification" if job.source.overview.target.categorical else "regression"
     return Comparison(target, task, result.rows, result.folds, result.baseline, tuple(candidates))
 

@@ -99,19 +99,21 @@ class Model:
 
         return verify(self.tree, files, **options)
 
-    def evaluate(self, data: object, target: str | None = None, **reading: Any) -> Evaluation:
+    def evaluate(
+        self, data: object = None, target: str | None = None, **options: Any
+    ) -> Evaluation:
         """Measure the tree and each rule. `target` names the answers' column if it was renamed."""
+        from .indatabase import tally_table
         from .review.evaluation import evaluate_tally
-        from .review.scoring import tally_rows
 
-        return evaluate_tally(self.tree, tally_rows(self.tree, data, target, **reading))
+        return evaluate_tally(self.tree, tally_table(self.tree, data, target, **options))
 
     def explain(self, rows: object, **reading: Any) -> Explanation | list[Explanation]:
         """Say why one row, given as a mapping, gets its answer. A table gives a list."""
-        from .review.explanation import explain_rows, is_one_row
+        from .review.explanation import as_one_row, explain_rows
 
-        if is_one_row(rows):
-            return next(explain_rows(self.tree, [rows], **reading))
+        if (row := as_one_row(rows)) is not None:
+            return next(explain_rows(self.tree, [row], **reading))
         return list(explain_rows(self.tree, rows, **reading))
 
     def diff(self, new: Model, data: object = None, **options: Any) -> Difference:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from math import isfinite, isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 from .errors import Id3genError, listed
 from .tree import (
@@ -66,7 +66,7 @@ def _keys(test: Test, feature: Feature) -> list[Any]:
 
 def from_nested(nested: object, target: str) -> Tree:
     """Build a tree. A category that no key names gets the commonest label of the leaves below."""
-    tests, children, labels = _flatten(nested)
+    tests, children, labels, with_gaps = _flatten(nested)
     if _type_of(labels.values(), "The labels") == "number":
         labels = {position: float(label) for position, label in labels.items()}
     classes = tuple(sorted(set(labels.values())))
@@ -84,16 +84,25 @@ def from_nested(nested: object, target: str) -> Tree:
         if below and below[-1] not in nodes:
             nodes[below[-1]] = Node(label, probabilities=shares, fallback=True)
     ordered = tuple(nodes[position] for position in range(len(nodes)))
-    tree = Tree(target, _features(tests.values()), classes, ordered, Training("imported"))
+    tree = Tree(
+        target, _features(tests.values(), with_gaps), classes, ordered, Training("imported")
+    )
     validate(tree)
     return tree
 
 
-def _flatten(nested: object) -> tuple[dict[int, Test], list[list[int]], dict[int, Value]]:
-    """Give the tests, children and labels by position in preorder. A fallback has none of them."""
-    tests: dict[int, Test] = {}
-    children: list[list[int]] = []
-    labels: dict[int, Value] = {}
+class _Flat(NamedTuple):
+    """Nodes by their position in preorder. A fallback leaf has neither a test nor a label."""
+
+    tests: dict[int, Test]
+    children: list[list[int]]
+    labels: dict[int, Value]
+    #: The features for which some key speaks of missing values.
+    with_gaps: set[str]
+
+
+def _flatten(nested: object) -> _Flat:
+    tests, children, labels, with_gaps = flat = _Flat({}, [], {}, set())
     fallback = object()
     pending: list[tuple[object, list[int]]] = [(nested, [])]
     while pending:
@@ -105,11 +114,13 @@ def _flatten(nested: object) -> tuple[dict[int, Test], list[list[int]], dict[int
         if isinstance(subtree, Mapping):
             tests[position], below = _fork(subtree, fallback)
             pending += [(each, children[position]) for each in reversed(below)]
+            if any(map(_speaks_of_gaps, subtree[tests[position].feature])):
+                with_gaps.add(tests[position].feature)
         elif subtree is not fallback:
             if (label := _plain(subtree)) is None:
                 raise Id3genError("A leaf of the dictionary is empty. Give it a label.")
             labels[position] = label
-    return tests, children, labels
+    return flat
 
 
 def _fork(subtree: Mapping[Any, Any], fallback: object) -> tuple[Test, list[object]]:
@@ -130,11 +141,19 @@ def _fork(subtree: Mapping[Any, Any], fallback: object) -> tuple[Test, list[obje
         if low[2] == high[2] and (threshold := _threshold(low[2])) is not None:
             test = ThresholdTest(name, threshold, missing=1 if high[3] else 0)
             return test, [below[low[0]], below[high[0]]]
-    keys = [[_plain(each) for each in (key if isinstance(key, tuple) else [key])] for key in below]
+    keys = [_members(key) for key in below]
     _type_of((each for key in keys for each in key if each is not None), f"The keys of {name!r}")
     groups = [tuple(sorted(each for each in key if each is not None)) for key in keys]
     missing = next((branch for branch, key in enumerate(keys) if None in key), len(keys))
     return CategoryTest(name, (*groups, ()), missing, len(keys)), [*below.values(), fallback]
+
+
+def _speaks_of_gaps(key: object) -> bool:
+    return None in _members(key) or str(key).endswith(_OR_MISSING)
+
+
+def _members(key: object) -> list[Value | None]:
+    return [_plain(each) for each in (key if isinstance(key, tuple) else [key])]
 
 
 def _threshold(text: str) -> int | float | str | None:
@@ -168,23 +187,19 @@ def _type_of(values: Iterable[Value], subject: str) -> ColumnType:
     return next(iter(examples), "text")
 
 
-def _features(tests: Iterable[Test]) -> tuple[Feature, ...]:
+def _features(tests: Iterable[Test], with_gaps: set[str]) -> tuple[Feature, ...]:
     by_name: dict[str, list[Test]] = {}
     for test in tests:
         by_name.setdefault(test.feature, []).append(test)
-    return tuple(_feature(name, its_tests) for name, its_tests in by_name.items())
+    return tuple(_feature(name, its, name in with_gaps) for name, its in by_name.items())
 
 
-def _feature(name: str, tests: list[Test]) -> Feature:
+def _feature(name: str, tests: list[Test], gaps: bool) -> Feature:
     groups = [group for test in tests if isinstance(test, CategoryTest) for group in test.groups]
     values = [value for group in groups for value in group]
     thresholds = [test.threshold for test in tests if isinstance(test, ThresholdTest)]
     if values and thresholds:
         raise Id3genError(f"{name!r} is tested both by value and by threshold. Use one of the two.")
-    # A dictionary names the branch for missing values only where it has met some.
-    gaps = any(
-        test.missing != (test.unseen if isinstance(test, CategoryTest) else 0) for test in tests
-    )
     kind = _type_of(values or thresholds, f"The keys of {name!r}")
     if values:
         return Feature(name, kind, True, tuple(sorted(set(values))), gaps)

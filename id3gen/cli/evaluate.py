@@ -7,10 +7,12 @@ import click
 
 from ..comparison import Comparison, cross_validate
 from ..errors import Id3genError, unknown_name
+from ..indatabase import DATABASE_OPTIONS, tally_table
 from ..review.evaluation import Evaluation, evaluate_tally
 from ..review.layout import json_text
 from ..treefile import read_tree
 from .console import deliver, remark, working
+from .database import database_options
 from .learn import learning_options
 from .options import given, plugin_option, reading_options
 
@@ -27,12 +29,13 @@ _VARIED = {
 
 
 @click.command("evaluate")
-@click.argument("files", metavar="[TREE] DATA", nargs=-1, required=True)
+@click.argument("files", metavar="[TREE] [DATA]", nargs=-1)
 @click.option("--target", metavar="COLUMN", help="The column of right answers. A tree knows it.")
 @click.option("--min-accuracy", type=click.FloatRange(0, 1), help="Exit with 1 below this share.")
 @click.option("--min-r2", type=float, help="The same for R², in regression.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @reading_options
+@database_options
 @click.option("--folds", type=int, help="Without a tree: how many folds. The default is 10.")
 @click.option("--criterion", multiple=True, metavar="NAME", help="Repeat it to compare criteria.")
 @click.option(
@@ -53,12 +56,14 @@ def command(
     id3gen evaluate tree.json new.csv --min-accuracy 0.75
     id3gen evaluate loans.csv --target Status --criterion gini --criterion gain_ratio
     """
+    # A database stands in for the last file.
+    inputs = [*files, None] if options["db"] and len(files) < 2 else list(files)
     result: Evaluation | Comparison
     with working("Evaluating"):
-        if len(files) == 2:
-            result = _evaluate(Path(files[0]), files[1], given(options))
-        elif len(files) == 1 and options["target"] is not None:
-            result = _compare(files[0], given(options))
+        if len(inputs) == 2:
+            result = _evaluate(Path(files[0]), inputs[1], given(options))
+        elif len(inputs) == 1 and options["target"] is not None:
+            result = _compare(inputs[0], given(options))
         else:
             raise Id3genError(
                 "Name a tree and a table to measure the tree, or a table and --target to "
@@ -73,22 +78,21 @@ def command(
         raise SystemExit(1)
 
 
-def _evaluate(tree_file: Path, data: str, options: dict[str, Any]) -> Evaluation:
-    from ..review.scoring import tally_rows
+def _evaluate(tree_file: Path, data: str | None, options: dict[str, Any]) -> Evaluation:
     from ..tables import READING_OPTIONS
 
     for name in options:
-        if name not in (*READING_OPTIONS, "target"):
+        if name not in (*READING_OPTIONS, *DATABASE_OPTIONS, "target"):
             flags = {each.name: each.opts[0] for each in command.params}
             raise Id3genError(
                 f"{flags[name]} is for cross-validating, which takes a table and no tree. "
                 "Leave out the option or the tree."
             )
     tree = read_tree(tree_file)
-    return evaluate_tally(tree, tally_rows(tree, data, **options))
+    return evaluate_tally(tree, tally_table(tree, data, **options))
 
 
-def _compare(data: str, options: dict[str, Any]) -> Comparison:
+def _compare(data: str | None, options: dict[str, Any]) -> Comparison:
     vary: dict[str, list[Any]] = {}
     if criteria := options.pop("criterion", ()):
         vary["criterion"] = list(criteria)

@@ -11,10 +11,11 @@ from ..errors import Id3genError, listed
 from ..outline import Answer
 from ..tree import Task, Tree, Value
 from .layout import Result, aligned, paragraphs
-from .overlap import overlaps
+from .options import check_table_options
+from .overlap import Overlap, overlaps, overlaps_of
 from .wording import Path, Wording, counted, legend, number_text, percent, value_text
 
-MOST_REGIONS = 500_000
+MOST_REGIONS = 50_000
 REGIONS_SHOWN = 20
 #: Probabilities nearer than this differ only by rounding.
 _ROUNDING = 1e-12
@@ -42,13 +43,15 @@ class Difference(Result, frozen=True, kw_only=True):
     task: Task
     #: Whether the trees give the same answer for every possible row.
     same: bool
+    #: False past `MOST_REGIONS`. `regions` then has those with rows, or without data a sample.
+    complete: bool
     #: The rows of the data, and those of them whose answer changes. None without data.
     rows: int | None
     changed: int | None
     #: The changed rows by direction, most first. Empty in regression and without data.
     flips: tuple[Flip, ...]
-    #: The most that any label's probability moves, for any possible row.
-    probability_shift: float
+    #: The most that any label's probability moves, for any possible row. None if not complete.
+    probability_shift: float | None
     #: With data, those with most rows come first.
     regions: tuple[Change, ...]
     remarks: tuple[str, ...]
@@ -56,11 +59,15 @@ class Difference(Result, frozen=True, kw_only=True):
     def text(self, most: int | None = REGIONS_SHOWN) -> str:
         if self.same:
             lines = ["The trees give the same answer for every possible row."]
-            if self.probability_shift > _ROUNDING:
+            if self.probability_shift and self.probability_shift > _ROUNDING:
                 shift = number_text(100 * self.probability_shift)
                 lines.append(f"Their probabilities differ, by up to {shift} percentage points.")
             return paragraphs(lines)
-        summary = [f"The trees answer differently in {counted(len(self.regions), 'region')}."]
+        extent = counted(len(self.regions), "region")
+        if not self.complete:
+            kept = "some" if self.rows is None else "those with rows"
+            extent = f"more than {MOST_REGIONS:,} regions, of which only {kept} are listed"
+        summary = [f"The trees answer differently in {extent}."]
         if self.rows and self.changed is not None:
             share = percent(self.changed / self.rows, 1)
             rows = counted(self.rows, "row")
@@ -100,6 +107,7 @@ def compare_trees(
     old: Tree, new: Tree, data: object = None, *, tolerance: float = 0.0, **reading: Any
 ) -> Difference:
     """List where two trees differ. In regression, answers within `tolerance` count as the same."""
+    check_table_options(data, reading, ["tolerance"])
     if old.task != new.task:
         raise Id3genError(f"The old tree is for {old.task} and the new one for {new.task}.")
     if not tolerance >= 0 or (tolerance and old.classes):
@@ -109,30 +117,41 @@ def compare_trees(
         remarks.append(f"The old tree predicts {old.target!r} and the new one {new.target!r}.")
     if markers := set(old.missing_markers) ^ set(new.missing_markers):
         remarks.append(f"Only one of the trees reads {listed(sorted(markers))} as missing.")
-    ranked, shift = [], 0.0
+    allowed = None if old.classes else tolerance
+    found, shift = [], 0.0
     for ours, theirs, path in overlaps(old, new):
         shift = max(shift, _probability_shift(old, ours, new, theirs))
-        if _differ(ours.label, theirs.label, None if old.classes else tolerance):
-            rules = ours.rule, theirs.rule
-            rows = None if shared is None else shared[rules]
-            change = Change(Wording(path), ours.label, theirs.label, *rules, rows)
-            ranked.append(((-(rows or 0), _is_hypothetical(path), rules), change))
-        if len(ranked) > MOST_REGIONS:
-            raise Id3genError(
-                f"The trees differ in more than {MOST_REGIONS:,} regions, too many to review. "
-                "Compare smaller trees, or the output of `id3gen predict` for each."
-            )
-    regions = tuple(change for _, change in sorted(ranked, key=lambda pair: pair[0]))
+        if _differ(ours.label, theirs.label, allowed):
+            found.append((ours, theirs, path))
+        if len(found) > MOST_REGIONS:
+            break
+    complete = len(found) <= MOST_REGIONS
+    if shared is not None and not complete:
+        pairs = overlaps_of(old, new, shared)
+        found = [each for each in pairs if _differ(each[0].label, each[1].label, allowed)]
+    regions = _ranked(found if shared is not None else found[:MOST_REGIONS], shared)
     return Difference(
         task=old.task,
-        same=not regions,
+        same=complete and not regions,
+        complete=complete,
         rows=None if shared is None else shared.total(),
         changed=None if shared is None else sum(each.rows or 0 for each in regions),
         flips=_flips(regions) if old.classes else (),
-        probability_shift=shift,
+        probability_shift=shift if complete else None,
         regions=regions,
         remarks=tuple(remarks),
     )
+
+
+def _ranked(found: list[Overlap], shared: Counter[tuple[int, int]] | None) -> tuple[Change, ...]:
+    """Put the fullest regions first, and last those that no row like training's can reach."""
+    ranked = []
+    for ours, theirs, path in found:
+        rules = ours.rule, theirs.rule
+        rows = None if shared is None else shared[rules]
+        change = Change(Wording(path), ours.label, theirs.label, *rules, rows)
+        ranked.append(((-(rows or 0), _is_hypothetical(path), rules), change))
+    return tuple(change for _, change in sorted(ranked, key=lambda pair: pair[0]))
 
 
 def _shared_rows(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from datetime import date
+from itertools import count
 from math import isnan
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -75,40 +76,45 @@ class Explanation(Result, frozen=True):
         return f"{verdict} ({record}){', because' if reasons else ''}\n{reasons}"
 
 
-def is_one_row(data: object) -> bool:
-    """Tell a mapping of values from a mapping of columns."""
-    return isinstance(data, Mapping) and not any(
-        isinstance(value, Sized) and not isinstance(value, str) for value in data.values()
-    )
+def as_one_row(data: Any) -> Mapping[str, object] | None:
+    """Give the row that a mapping or a pandas Series holds, or None for a table."""
+    row = data.to_dict() if hasattr(data, "iloc") and data.ndim == 1 else data
+    if not isinstance(row, Mapping):
+        return None
+    columns = (each for each in row.values() if isinstance(each, Sized))
+    return row if all(isinstance(each, str) for each in columns) else None
 
 
 def explain_rows(
     tree: Tree, data: object, numbers: Sequence[int] = (), **reading: Any
 ) -> Iterator[Explanation]:
     """Explain the rows with these numbers, counted from 1, or else every row."""
+    import numpy as np
+
     from ..tables import python_rows, read_table
     from .scoring import route, rules_by_node
 
     table = read_table(data, **reading)
-    leaves, _ = route(tree, table)
     for number in numbers:
-        if not 1 <= number <= len(leaves):
-            rows = counted(len(leaves), "row")
+        if not 1 <= number <= table.n_rows:
+            rows = counted(table.n_rows, "row")
             raise Id3genError(f"There is no row {number}: the table has {rows}, counted from 1.")
+    if numbers:
+        table = table.take(np.array(numbers) - 1)
+    leaves, _ = route(tree, table)
     features = tree.tested_features()
     values = python_rows(table, features, tree.missing_markers)
     known = {feature.name: set(feature.categories) for feature in features if feature.categorical}
     paths = {branch.first_rule: (branch, path) for branch, path in leaf_paths(branches(tree)[0])}
     rules = rules_by_node(tree)
     worded: dict[int, list[tuple[str, str]]] = {}
-    for number in numbers or range(1, len(leaves) + 1):
-        rule = rules[leaves[number - 1]]
+    for number, leaf, row in zip(numbers or count(1), leaves.tolist(), values, strict=False):
+        rule = rules[leaf]
         branch, path = paths[rule]
         if rule not in worded:
             worded[rule] = [_worded(feature, region) for feature, region in path]
         reasons = tuple(
-            _reason(name, condition, values[number - 1][name], known.get(name))
-            for name, condition in worded[rule]
+            _reason(name, condition, row[name], known.get(name)) for name, condition in worded[rule]
         )
         yield _explanation(tree, number, branch, reasons)
 

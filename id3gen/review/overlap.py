@@ -1,6 +1,6 @@
 """Finds every pair of rules, one from each of two trees, that some row can satisfy at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -8,13 +8,16 @@ from ..conditions import Region
 from ..errors import Id3genError
 from ..outline import Answer, Decision, Step, outline
 from ..tree import Feature, Tree
+from .branches import branches, leaf_paths
 from .wording import Path
 
+#: An old rule, a new rule, and the rows that they share.
+Overlap = tuple[Answer, Answer, Path]
 _Box = dict[str, Region]
 _ANY = Region()
 
 
-def overlaps(old: Tree, new: Tree) -> Iterator[tuple[Answer, Answer, Path]]:
+def overlaps(old: Tree, new: Tree) -> Iterator[Overlap]:
     """Yield the pairs with the rows that they share. Every possible row is in exactly one."""
     features = _shared_features(old, new)
     pending: list[tuple[Step, Step, _Box]] = [(outline(old), outline(new), {})]
@@ -30,6 +33,21 @@ def overlaps(old: Tree, new: Tree) -> Iterator[tuple[Answer, Answer, Path]]:
             pending += [(ours, step, box | {theirs.feature.name: part}) for step, part in ways]
         else:
             yield ours, theirs, [(features[name], region) for name, region in box.items()]
+
+
+def overlaps_of(old: Tree, new: Tree, pairs: Iterable[tuple[int, int]]) -> Iterator[Overlap]:
+    """Yield only these pairs of rule numbers, each of which some row is known to satisfy."""
+    features = _shared_features(old, new)
+    old_rules, new_rules = (
+        {leaf.first_rule: (leaf.answer, path) for leaf, path in leaf_paths(branches(tree)[0])}
+        for tree in (old, new)
+    )
+    for old_rule, new_rule in pairs:
+        (ours, our_path), (theirs, their_path) = old_rules[old_rule], new_rules[new_rule]
+        box: _Box = {}
+        for feature, region in (*our_path, *their_path):
+            box[feature.name] = _possible(feature, box.get(feature.name, _ANY) & region)
+        yield ours, theirs, [(features[name], region) for name, region in box.items()]
 
 
 def _ways(step: Step, box: _Box, features: dict[str, Feature]) -> list[tuple[Step, Region]]:

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from ..compiler import compile_tree
 from ..conditions import Bound, Region
-from ..errors import Id3genError, unknown_name
+from ..errors import Id3genError
 from ..registry import PluginFiles, registry_for
 from ..tree import Tree
 from ..treefile import tree_to_json
@@ -20,6 +20,7 @@ from . import wording
 from .boxes import class_colour
 from .branches import branches
 from .evaluation import FLAGS, Evaluation, evaluate_tally
+from .options import check_table_options
 from .ruletable import RuleRow, importances, lift_text, rule_table
 
 _LANGUAGES = {"python": "Python", "sql": "SQL", "json": "JSON rules"}
@@ -51,14 +52,14 @@ def report_contents(
     plugins: PluginFiles = (),
     **reading: Any,
 ) -> Contents:
+    given = [*reading, "target"] if target else reading
+    check_table_options(data, given, ("target", "title", "dialect", "plugins"))
     evaluation = data_name = None
     if data is not None:
         from .scoring import tally_rows
 
         evaluation = evaluate_tally(tree, tally_rows(tree, data, target, **reading))
         data_name = Path(data).name if isinstance(data, str | PathLike) else "the given table"
-    elif given := [*reading, *(["target"] if target else [])]:
-        raise unknown_name("option without data", given[0], ("title", "dialect", "plugins"))
     gaining = [(name, share) for name, share in importances(tree).items() if share > 0]
     return Contents(
         title or f"Decision tree for {tree.target}",

@@ -1,6 +1,7 @@
 """`id3gen.learn` behind scikit-learn's interface."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,38 +22,22 @@ from ..errors import Id3genError
 from ..model import Model
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
-    #: The fitted tree, to compile, verify, review or save.
-    model_: Model
+    """After `fit`, `model_` is the tree, to compile, verify, review or save."""
 
-    def __init__(
-        self,
-        *,
-        algorithm: str | None = None,
-        criterion: Any = None,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_samples_leaf: int | None = None,
-        min_samples_split: int | None = None,
-        min_gain: float | None = None,
-        prune: bool | None = None,
-        categorical: Collection[str] | None = None,
-        numeric: Collection[str] | None = None,
-        ignore: Collection[str] | None = None,
-        plugins: Collection[str] | None = None,
-    ) -> None:
-        self.algorithm = algorithm
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.min_samples_leaf = min_samples_leaf
-        self.min_samples_split = min_samples_split
-        self.min_gain = min_gain
-        self.prune = prune
-        self.categorical = categorical
-        self.numeric = numeric
-        self.ignore = ignore
-        self.plugins = plugins
+    algorithm: str | None = None
+    criterion: Any = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_samples_leaf: int | None = None
+    min_samples_split: int | None = None
+    min_gain: float | None = None
+    prune: bool | None = None
+    categorical: Collection[str] | None = None
+    numeric: Collection[str] | None = None
+    ignore: Collection[str] | None = None
+    plugins: Collection[str] | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -89,7 +74,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             table = table.copy(deep=False)
             for name, column in extra.items():
                 table[name] = column
-        self.model_ = learn(table, target, task=task, **options)
+        self.model_: Model = learn(table, target, task=task, **options)
 
     def _target(self, y: Any) -> NDArray[Any]:
         if y is None:
@@ -132,45 +117,13 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return name
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A small decision tree for labels. Parameters are as in `learn`; None is its default."""
 
-    def __init__(
-        self,
-        *,
-        algorithm: str | None = None,
-        criterion: Any = None,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_samples_leaf: int | None = None,
-        min_samples_split: int | None = None,
-        min_gain: float | None = None,
-        prune: bool | None = None,
-        prune_for: str | None = None,
-        class_weight: Any = None,
-        costs: Any = None,
-        categorical: Collection[str] | None = None,
-        numeric: Collection[str] | None = None,
-        ignore: Collection[str] | None = None,
-        plugins: Collection[str] | None = None,
-    ) -> None:
-        super().__init__(
-            algorithm=algorithm,
-            criterion=criterion,
-            max_depth=max_depth,
-            max_leaves=max_leaves,
-            min_samples_leaf=min_samples_leaf,
-            min_samples_split=min_samples_split,
-            min_gain=min_gain,
-            prune=prune,
-            categorical=categorical,
-            numeric=numeric,
-            ignore=ignore,
-            plugins=plugins,
-        )
-        self.prune_for = prune_for
-        self.class_weight = class_weight
-        self.costs = costs
+    prune_for: str | None = None
+    class_weight: Any = None
+    costs: Any = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._learn(X, y, sample_weight, "classification")

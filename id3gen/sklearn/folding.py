@@ -29,6 +29,7 @@ class Special(Enum):
 
 
 GAPS = frozenset({Special.NAN, Special.NONE})
+_FOLDED = (ColumnTransformer, OneHotEncoder, OrdinalEncoder, SimpleImputer)
 
 
 @dataclass(eq=False)
@@ -65,6 +66,8 @@ def fold(step: Any, columns: list[Derived]) -> list[Derived]:
         for _, each in step.steps:
             columns = fold(each, columns)
         return columns
+    if kind in _FOLDED and not hasattr(step, "n_features_in_"):
+        raise Id3genError(f"The pipeline's {kind.__name__} is not fitted. Fit the whole pipeline.")
     if kind is ColumnTransformer:
         return _side_by_side(step, columns)
     if kind is SimpleImputer:

@@ -109,7 +109,7 @@ def _splits(arrays: Any, columns: list[Derived]) -> dict[int, Split]:
             columns[feature[at]],
             float(threshold[at]),
             nan_branch=int(not nan_left[at]),
-            larger_branch=int(2 * sizes[left[at]] < sizes[at]),
+            larger_branch=int(2 * sizes[left[at]] <= sizes[at]),
         )
         for at in np.flatnonzero(left != _LEAF).tolist()
     }

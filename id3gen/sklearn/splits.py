@@ -23,6 +23,13 @@ class Split:
     nan_branch: int
     larger_branch: int
 
+    @property
+    def expects_gaps(self) -> bool:
+        """A fitted tree keeps no record of gaps, but without them NaN joins the most rows."""
+        learned = self.nan_branch != self.larger_branch or self.threshold >= _LARGEST
+        imputed = not GAPS.isdisjoint(self.column.outputs)
+        return imputed or (learned and self.column.default is Special.ITSELF)
+
     def branch(self, original: Hashable) -> int:
         output = self.column.output(original)
         if output in GAPS:
@@ -48,7 +55,7 @@ def feature_of(source: Source, splits: list[Split], booleans: Collection[str]) -
     numeric = [split for split in splits if split.column.default is Special.ITSELF]
     named = {key for split in splits for key in split.column.outputs} | source.known
     values = named - set(Special)
-    gaps = bool(source.known & GAPS) or any(split.threshold >= _LARGEST for split in splits)
+    gaps = bool(source.known & GAPS) or any(split.expects_gaps for split in splits)
     if name in booleans:
         return Feature(name, "boolean", True, (False, True), gaps)
     by_value = any(split.column.outputs.keys() - set(Special) for split in splits)

@@ -106,6 +106,19 @@ def test_retraining(run, credit, credit_model, examples):
     assert f"changes for {expected.total():,} of 4,454 rows" in run(*command, status=1).stdout
 
 
+def test_past_the_limit_on_regions_rows_are_still_counted(monkeypatch, credit, credit_model):
+    new = id3gen.learn(credit, "Status", class_weight="balanced")
+    whole = credit_model.diff(new, credit)
+    monkeypatch.setattr("id3gen.review.difference.MOST_REGIONS", 2)
+    partial = credit_model.diff(new, credit)
+    assert (partial.complete, partial.changed, partial.flips) == (False, whole.changed, whole.flips)
+    assert [set(each.when.clauses) for each in partial.regions] == [
+        set(each.when.clauses) for each in whole.regions if each.rows
+    ]
+    assert "more than 2 regions" in str(credit_model.diff(new))
+    assert not credit_model.diff(new, credit[:0]).same
+
+
 def test_probabilities_alone_do_not_make_trees_differ():
     old, new = (Model(tree_from(Leaf("A", {"A": right, "B": 1}))) for right in (3, 4))
     difference = old.diff(new)
@@ -128,5 +141,7 @@ def test_a_label_of_another_type_is_another_answer():
 def test_trees_that_cannot_be_compared():
     with pytest.raises(Id3genError, match="'a' is a number in the old one and text in the new"):
         both("a", "b").diff(from_dict({"a": {"x": "no", "y": "yes"}}))
+    with pytest.raises(Id3genError, match="Did you mean 'tolerance'"):
+        both("a", "b").diff(both("a", "b"), tolerence=1)
     with pytest.raises(Id3genError, match="regression"):
         both("a", "b").diff(Model(TREES["regression"]))

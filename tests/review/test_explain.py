@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -19,6 +20,7 @@ def test_plain_words():
         "  home is rent (home in {boat, rent})",
         "  income is missing, and here missing values go with: income <= 100",
     ]
+    assert LOANS.explain(pd.Series({"home": "rent", "income": 500})).rule == 2
     unseen = LOANS.explain({"home": "tent", "income": 5})
     assert [reason.status for reason in unseen.reasons] == ["unseen"]
     assert "home is tent, which training never saw" in str(unseen)

@@ -49,6 +49,7 @@ def test_keys_of_thresholds_sets_and_gaps():
 
 def test_a_learned_tree_survives_the_round_trip(credit_model, credit):
     rows = credit[:3000]
+    assert from_dict(credit_model.to_dict()).to_dict() == credit_model.to_dict()
     assert (from_dict(credit_model.to_dict()).predict(rows) == credit_model.predict(rows)).all()
 
 

@@ -218,6 +218,7 @@ def test_what_cannot_be_folded_is_refused_by_name(steps, X, message):
     [
         (RandomForestClassifier(), "not a RandomForestClassifier"),
         (DecisionTreeClassifier(), "not fitted"),
+        (make_pipeline(lenient(), DecisionTreeClassifier().fit([[0]], [0])), "Encoder is not fit"),
         (DecisionTreeRegressor().fit([[0], [1]], [[0, 1], [1, 2]]), "2 targets"),
     ],
 )
