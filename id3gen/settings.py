@@ -24,7 +24,9 @@ class Preset:
     prunes: bool = True
     #: C4.5's least branch sizes, and its guards on gain ratio.
     safeguards: bool = False
-    #: Whether pruning also charges for each leaf.
+    #: The chance that a leaf's error rate is above what pruning takes it to be.
+    confidence: float = 0.25
+    #: Whether pruning also puts a price on the tree's size.
     frugal: bool = False
 
 
@@ -32,6 +34,7 @@ PRESETS = {
     "compact": Preset(
         {"classification": "net_gain", "regression": "net_squared_error"},
         crosses_plateaus=True,
+        confidence=0.1,
         frugal=True,
     ),
     "id3": Preset(
@@ -56,7 +59,7 @@ class Settings:
     criterion: str | Criterion | Callable[..., Any] | None = None
     max_depth: int | None = None
     max_leaves: int | None = None
-    min_samples_leaf: int = 1
+    min_samples_leaf: int | None = None
     min_samples_split: int = 2
     min_gain: float | None = None
     prune: bool = True

@@ -1,156 +1,133 @@
 """Turns the kept part of a grown tree into the nodes of a `Tree`."""
 
 from collections.abc import Sequence
-from math import floor, inf, log10
-from typing import Any
+from math import inf
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..tree import CategoryTest, Feature, MissingTest, Node, Test, ThresholdTest, Value
+from .answers import answers, significant
 from .grow import Grown
-from .measure import ClassMeasure
-from .source import Floats
 from .thresholds import threshold_between
 
-# Means are cut to this many digits, which hides the order in which an engine added them up.
-_MEAN_DIGITS = 12
 _FALLBACK = -1
 
 
 def assemble(
-    grown: Grown, kept: set[int], features: Sequence[Feature], multiway: bool
+    grown: Grown, kept: list[int], features: Sequence[Feature], multiway: bool
 ) -> tuple[tuple[Node, ...], list[int]]:
     """Give the nodes in preorder, and each one's number in `grown`, or -1 for a fallback leaf."""
-    children = grown.children()
-    test_numbers = {node: number for number, node in enumerate(children)}
-    used = [0]
-    for node in used:
-        if node in kept:
-            used += children[node]
-    answers = dict(zip(used, _answers(grown, children, used), strict=True))
-    tests = _TestWriter(grown, features, kept, answers, multiway)
-    gains = (grown.gains.clip(min=0) / grown.measure.rows).tolist()
+    is_kept = np.zeros(len(grown.gains), np.bool_)
+    is_kept[kept] = True
+    used = np.append(0, is_kept.repeat(grown.widths).nonzero()[0] + 1)
+    leaves = dict(zip(used.tolist(), answers(grown, used), strict=True))
+    tests = _TestWriter(grown, kept, features, leaves).write_all(multiway)
+    gains = significant(grown.gains[kept].clip(min=0) / grown.measure.rows, 10).tolist()
+    gain_of = dict(zip(tests, gains, strict=True))
 
-    order: list[int] = []
-    fields: list[dict[str, Any]] = []
-    pending: list[tuple[int, int]] = [(0, -1)]
+    origins: list[int] = []
+    parents: list[int] = []
+    children: dict[int, list[int]] = {-1: []}
+    pending = [(0, -1)]
     while pending:
-        node, parent = pending.pop()
-        if parent >= 0:
-            fields[parent]["children"] += (len(order),)
-        if node == _FALLBACK:
-            fields.append(_fallback(Node(**answers[order[parent]])))
-        elif node in kept:
-            number = test_numbers[node]
-            test, branches = tests.write(number, node, list(children[node]))
-            gain = float(f"{gains[number]:.12g}")
-            fields.append({**answers[node], "test": test, "children": (), "gain": gain})
-            pending += [(child, len(order)) for child in reversed(branches)]
+        origin, parent = pending.pop()
+        position = len(origins)
+        children[parent].append(position)
+        origins.append(origin)
+        parents.append(parent)
+        if origin in tests:
+            children[position] = []
+            pending += [(child, position) for child in reversed(tests[origin][1])]
+
+    nodes: list[Node] = []
+    for position, origin in enumerate(origins):
+        if origin in tests:
+            test, below = tests[origin][0], tuple(children[position])
+            nodes.append(replace(leaves[origin], test=test, children=below, gain=gain_of[origin]))
+        elif origin == _FALLBACK:
+            above = nodes[parents[position]]
+            nodes.append(Node(above.prediction, probabilities=above.shares, fallback=True))
         else:
-            fields.append(answers[node])
-        order.append(node)
-    return tuple([Node(**each) for each in fields]), order
-
-
-def _fallback(parent: Node) -> dict[str, Any]:
-    return {"prediction": parent.prediction, "probabilities": parent.shares, "fallback": True}
-
-
-def _answers(grown: Grown, children: dict[int, range], nodes: list[int]) -> list[dict[str, Any]]:
-    measure, totals = grown.measure, grown.totals[nodes]
-    real = totals if grown.summaries is None else _summed_up(grown.summaries, children)[nodes]
-    if not isinstance(measure, ClassMeasure):
-        deviations = np.sqrt(measure.impurity(totals) / measure.weighted(totals)[:, 0]).tolist()
-        return [
-            {
-                "prediction": _tidy(total / weight, deviations[0]),
-                "rows": int(rows),
-                "deviation": float(f"{deviation:.6g}") if deviation > 1e-6 * deviations[0] else 0.0,
-            }
-            for (rows, weight, total), deviation in zip(real.tolist(), deviations, strict=True)
-        ]
-    classes = measure.classes
-    answers: list[dict[str, Any]] = [
-        {"prediction": classes[label], "rows": sum(counts), "counts": tuple(counts)}
-        for label, counts in zip(
-            measure.labels(totals).tolist(), real.astype(np.int64).tolist(), strict=True
-        )
-    ]
-    if grown.summaries is not None or np.ptp(measure.class_weights):
-        weighted = totals * measure.class_weights.clip(min=1e-300)
-        shares = weighted / weighted.sum(axis=1, keepdims=True)
-        for answer, probabilities in zip(answers, shares.tolist(), strict=True):
-            answer["probabilities"] = tuple(probabilities)
-    return answers
-
-
-def _summed_up(leaves: Floats, children: dict[int, range]) -> Floats:
-    rows = leaves.tolist()
-    for node, branches in reversed(children.items()):
-        rows[node] = list(map(sum, zip(*rows[branches.start : branches.stop], strict=True)))
-    return np.array(rows)
-
-
-def _tidy(mean: float, spread: float) -> float:
-    size = min(abs(mean), 1000 * spread) or abs(mean)
-    return round(mean, _MEAN_DIGITS - 1 - floor(log10(size))) + 0.0 if size else 0.0
+            nodes.append(leaves[origin])
+    return tuple(nodes), origins
 
 
 class _TestWriter:
     def __init__(
-        self,
-        grown: Grown,
-        features: Sequence[Feature],
-        kept: set[int],
-        answers: dict[int, dict[str, Any]],
-        multiway: bool,
+        self, grown: Grown, kept: list[int], features: Sequence[Feature], leaves: dict[int, Node]
     ) -> None:
-        self._tests, self._features, self._kept = grown.tests, features, kept
-        self._answers, self._multiway = answers, multiway
+        self._tests, self._kept, self._features, self._leaves = grown.tests, kept, features, leaves
         self._sizes = grown.measure.sizes(grown.totals).tolist()
-        tests = grown.tests
-        columns = tests.features, tests.below, tests.above, tests.missing
-        self._rows = list(zip(*(column.tolist() for column in columns), strict=True))
-        self._first_code = tests.first_code.tolist()
+        self._tested = set(grown.tests.nodes[kept].tolist())
 
-    def write(self, number: int, node: int, branches: list[int]) -> tuple[Test, list[int]]:
-        """Give a test, and the grown node of each of its branches."""
-        position, below, above, missing = self._rows[number]
-        feature = self._features[position]
-        sizes = self._sizes[branches[0] : branches[-1] + 1]
-        largest = sizes.index(max(sizes))
-        if not feature.categorical:
-            if below == inf:
-                return MissingTest(feature.name), branches
-            threshold = threshold_between(feature, below, above)
-            return ThresholdTest(
-                feature.name, threshold, missing if missing >= 0 else largest
-            ), branches
-        span = slice(self._first_code[number], self._first_code[number + 1])
-        groups: list[list[Value]] = [[] for _ in branches]
-        codes, taken = self._tests.codes[span].tolist(), self._tests.code_branches[span].tolist()
-        for code, branch in zip(codes, taken, strict=True):
+    def write_all(self, multiway: bool) -> dict[int, tuple[Test, Sequence[int]]]:
+        """Give each tested node's test, and the grown node of each of its branches."""
+        tests = self._tests
+        columns = (
+            tests.nodes, tests.features, tests.first_child + 1, tests.first_child[1:] + 1,
+            tests.below, tests.above, tests.missing, tests.first_code, tests.first_code[1:],
+        )  # fmt: skip
+        written: dict[int, tuple[Test, Sequence[int]]] = {}
+        for row in zip(*(column[self._kept].tolist() for column in columns), strict=True):
+            node, position, first, stop, below, above, missing, first_code, stop_code = row
+            feature, branches = self._features[position], range(first, stop)
+            sizes = self._sizes[first:stop]
+            largest = sizes.index(max(sizes))
+            missing = missing if missing >= 0 else largest
+            if feature.categorical:
+                groups = self._groups(feature, slice(first_code, stop_code), len(branches))
+                written[node] = (
+                    self._multiway(node, feature, groups, missing, branches)
+                    if multiway
+                    else _two_sets(feature, groups, missing, largest, branches)
+                )
+            elif below == inf:
+                written[node] = MissingTest(feature.name), branches
+            else:
+                threshold = threshold_between(feature, below, above)
+                written[node] = ThresholdTest(feature.name, threshold, missing), branches
+        return written
+
+    def _groups(self, feature: Feature, span: slice, width: int) -> tuple[tuple[Value, ...], ...]:
+        groups: list[list[Value]] = [[] for _ in range(width)]
+        codes, branches = self._tests.codes[span].tolist(), self._tests.code_branches[span].tolist()
+        for code, branch in zip(codes, branches, strict=True):
             groups[branch].append(feature.categories[code])
-        missing = missing if missing >= 0 else largest
-        if self._multiway:
-            unseen = self._majority_branch(node, branches)
-            if unseen == len(branches):
-                groups, branches = [*groups, []], [*branches, _FALLBACK]
-        elif not all(groups):
-            return MissingTest(feature.name), branches[:: 1 if missing else -1]
-        else:
-            # The named values read best first, and "anything else" last.
-            unseen = 1
-            if largest == 0:
-                groups, branches, missing = groups[::-1], branches[::-1], 1 - missing
-        return CategoryTest(feature.name, tuple(map(tuple, groups)), missing, unseen), branches
+        return tuple(map(tuple, groups))
 
-    def _majority_branch(self, node: int, branches: list[int]) -> int:
-        """Find the largest leaf that gives the node's own answer, or else call for a new one."""
-        wanted = self._answers[node]["prediction"]
+    def _multiway(
+        self,
+        node: int,
+        feature: Feature,
+        groups: tuple[tuple[Value, ...], ...],
+        missing: int,
+        branches: range,
+    ) -> tuple[Test, Sequence[int]]:
+        """Send unseen values to the largest leaf with the node's own answer, or to a new one."""
+        wanted = self._leaves[node].prediction
         fitting = [
-            branch
-            for branch, child in enumerate(branches)
-            if child not in self._kept and self._answers[child]["prediction"] == wanted
+            child
+            for child in branches
+            if child not in self._tested and self._leaves[child].prediction == wanted
         ]
-        return max(fitting, key=lambda branch: self._sizes[branches[branch]], default=len(branches))
+        if fitting:
+            unseen = branches.index(max(fitting, key=self._sizes.__getitem__))
+            return CategoryTest(feature.name, groups, missing, unseen), branches
+        test = CategoryTest(feature.name, (*groups, ()), missing, len(groups))
+        return test, [*branches, _FALLBACK]
+
+
+def _two_sets(
+    feature: Feature,
+    groups: tuple[tuple[Value, ...], ...],
+    missing: int,
+    largest: int,
+    branches: range,
+) -> tuple[Test, Sequence[int]]:
+    """Put last the branch for anything else, which is the larger one."""
+    if not all(groups):
+        return MissingTest(feature.name), branches if missing else branches[::-1]
+    if largest:
+        return CategoryTest(feature.name, groups, missing, 1), branches
+    return CategoryTest(feature.name, groups[::-1], 1 - missing, 1), branches[::-1]

@@ -1,5 +1,7 @@
 """Decides which test, if any, each open node gets."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..criterion import Criterion, Splits
@@ -17,6 +19,17 @@ BITS_PER_CATEGORY = 0.7
 # From C4.5: two branches need 2 rows, and a threshold a tenth of a class's mean size, up to 25.
 _C45_BRANCH_ROWS = 2
 _C45_THRESHOLD_ROWS = 25
+# Smaller leaves only chase outliers, which pruning by squared error then mistakes for signal.
+_ROWS_FOR_A_MEAN = 3
+
+
+class Choice(NamedTuple):
+    tests: Tests
+    #: By test: the impurity that it removes, and the charge for its complexity.
+    gains: Floats
+    charges: Floats
+    #: By (node, feature).
+    scores: Floats
 
 
 class Chooser:
@@ -33,9 +46,13 @@ class Chooser:
         self._coarse: Flags = np.logical_or.reduceat(bins.low < bins.high, bins.first[:-1])
         self._sizes_guarded = preset.safeguards and settings.pruned
         # These guards correct gain ratio's own bias, and would overrule any other criterion.
-        self._ratio_guarded = preset.safeguards and scorer.criterion.name == "gain_ratio"
+        name = scorer.criterion.name
+        self._ratio_guarded = name == "gain_ratio" and (preset.safeguards or settings.pruned)
+        # The presets' own criteria already rank a test that cannot pay its charge last.
+        self._screened = settings.pruned and name not in preset.criteria.values()
         self._crosses_plateaus = preset.crosses_plateaus and isinstance(measure, ClassMeasure)
-        least = measure.size_of(settings.min_samples_leaf)
+        few = _ROWS_FOR_A_MEAN if settings.pruned and not isinstance(measure, ClassMeasure) else 1
+        least = measure.size_of(settings.min_samples_leaf or few)
         of_two = max(least, measure.size_of(_C45_BRANCH_ROWS)) if self._sizes_guarded else least
         within = Scorer(Criterion("gain", _gain), {}) if self._ratio_guarded else scorer
         self._search = Search(within, measure, names, bins.ordered, preset.multiway, least, of_two)
@@ -45,14 +62,17 @@ class Chooser:
     def can_split(self, totals: Ints) -> Flags:
         return (self._measure.sizes(totals) >= self._least_split) & self._measure.mixed(totals)
 
-    def choose(self, growth: Growth, counts: Counts, totals: Ints) -> tuple[Tests, Floats, Floats]:
-        """Give a batch's tests, the gain of each, and the scores by (node, feature)."""
+    def choose(self, growth: Growth, counts: Counts, totals: Ints) -> Choice:
         search, n_features = self._search, len(self._coarse)
         nodes = Nodes(totals, self._least_ordered(totals))
         charges = self._charges(counts, totals)
         found = first_found = search.finalists(counts, nodes, charges)
         usual_gains = self._usual_gains(counts, found, charges, totals)
         scores, standing = self._rank(counts, found, charges, totals, usual_gains)
+        if self._screened:
+            (offered,) = (standing > -np.inf).nonzero()
+            _, gains = self._divide(counts, offered, found, totals)
+            standing[offered[gains < charges[offered]]] = -np.inf
         finer, finer_scores = counts, scores
         if self._coarse.any():
             kept, finer = refine(growth, counts, found, self._coarse, standing)
@@ -71,8 +91,9 @@ class Chooser:
             others, other_gains = self._divide(counts, barren.nonzero()[0], first_found, totals)
             worthy &= (gains > 0) | np.isin(tests.nodes, others.nodes[other_gains > 0])
         if not worthy.all():
-            tests, gains = search.divide(finer, winners[worthy], found.choices), gains[worthy]
-        return tests, gains, scores.reshape(-1, n_features)
+            winners, gains = winners[worthy], gains[worthy]
+            tests = search.divide(finer, winners, found.choices)
+        return Choice(tests, gains, charges[winners], scores.reshape(-1, n_features))
 
     def _divide(
         self, counts: Counts, segments: Ints, found: Finalists, totals: Ints
@@ -121,7 +142,7 @@ class Chooser:
         the ratio, and passes over features whose gain is below the node's mean.
         """
         if usual is None:
-            return found.scores.copy(), found.scores
+            return found.scores.copy(), found.scores.copy()
         net = self._net_gains(counts, found, charges, totals)
         (useful,) = (net > 0).nonzero()
         tests = self._search.divide(counts, useful, found.choices)

@@ -19,7 +19,7 @@ def fit(
 ) -> Tree:
     grown = grow(source, settings, scorer, keep_scores=trace is not None)
     kept = prune(grown, settings, settings.prune_for or "label")
-    if 0 not in kept and settings.prune_for is None and settings.pruned:
+    if not kept and settings.prune_for is None and settings.pruned:
         # No test changes a label, as when one class is rare, but some may change probabilities.
         kept = prune(grown, settings, "probability")
     nodes, origins = assemble(grown, kept, source.features, settings.preset.multiway)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -19,19 +20,31 @@ class Grown:
     """A tree before pruning. Nodes are numbered from the root, level by level."""
 
     measure: Measure
+    n_features: int
     #: By node.
     totals: Ints
     #: Test t is at node `tests.nodes[t]`, and its children are nodes `tests.first_child[t] + 1` on.
     tests: Tests
     gains: Floats
+    charges: Floats
     #: By node, as in `Growth.leaf_summaries`, for leaves. None where `totals` are real rows.
     summaries: Floats | None
     #: By node, each feature's score. Kept only for a trace.
     scores: dict[int, Floats]
 
-    def children(self) -> dict[int, range]:
-        firsts = (self.tests.first_child + 1).tolist()
-        return dict(zip(self.tests.nodes.tolist(), map(range, firsts, firsts[1:]), strict=True))
+    @property
+    def widths(self) -> Ints:
+        return self.tests.first_child[1:] - self.tests.first_child[:-1]
+
+    def parent_tests(self) -> list[int]:
+        """Give the test that each test's node is a child of, or -1 for the root."""
+        parents = self.tests.first_child.searchsorted(self.tests.nodes - 1, "right") - 1
+        return cast(list[int], parents.tolist())
+
+    def falls(self, by_node: Floats) -> Floats:
+        """Give each test's amount less those of its children."""
+        owners = np.arange(len(self.gains)).repeat(self.widths)
+        return by_node[self.tests.nodes] - np.bincount(owners, by_node[1:], len(self.gains))
 
 
 def grow(source: Source, settings: Settings, scorer: Scorer, *, keep_scores: bool = False) -> Grown:
@@ -47,15 +60,16 @@ def grow(source: Source, settings: Settings, scorer: Scorer, *, keep_scores: boo
     limits = (settings.max_depth, settings.max_leaves and settings.max_leaves - 1)
     depth_left = min((limit for limit in limits if limit is not None), default=overview.rows)
     totals, ids, n_nodes = root, np.zeros(1, np.int64), 1
-    levels, gains, scores = [], [], {}
+    levels, gains, charges, scores = [], [np.zeros(0)], [np.zeros(0)], {}
     if not (depth_left and chooser.can_split(root)[0]):
         ids = ids[:0]
     while len(ids):
         chosen = []
         for counts in batches:
-            tests, gained, scored = chooser.choose(growth, counts, totals)
+            tests, gained, charged, scored = chooser.choose(growth, counts, totals)
             chosen.append(tests)
             gains.append(gained)
+            charges.append(charged)
             if keep_scores:
                 scores.update(zip(ids[counts.nodes[:: len(names)]].tolist(), scored, strict=True))
         tests = joined(chosen, root.shape[1])
@@ -71,7 +85,8 @@ def grow(source: Source, settings: Settings, scorer: Scorer, *, keep_scores: boo
     real = overview.target.categorical and overview.largest_weight is None
     summaries = None if real else growth.leaf_summaries()
     totals = np.concatenate((root, tests.totals))
-    return Grown(measure, totals, tests, np.concatenate([[], *gains]), summaries, scores)
+    by_test = np.concatenate(gains), np.concatenate(charges)
+    return Grown(measure, len(names), totals, tests, *by_test, summaries, scores)
 
 
 def joined(parts: Sequence[Tests], width: int) -> Tests:

@@ -1,129 +1,92 @@
-"""Chooses which of a grown tree's tests to keep."""
+"""Chooses which of a grown tree's tests to keep.
 
-from math import sqrt
+Each test gets a benefit: the estimated errors, or the impurity, that it saves. The tests that stay
+are those of the subtree with the greatest benefit after any price on its leaves.
+"""
+
+from math import log2, sqrt
+from statistics import NormalDist
 
 import numpy as np
 
 from ..settings import Goal, Settings
+from .budget import best_within
 from .grow import Grown
 from .measure import ClassMeasure
-from .source import Floats
+from .source import Floats, Ints
 
-# C4.5's confidence level, and the normal deviate that it stands for.
-_CONFIDENCE = 0.25
-_DEVIATE = 0.6744897501960817
-#: A leaf must save this many standard deviations of the tree's error count.
-LEAF_PRICE = 0.15
-REGRESSION_PRICE = 2.0
-
-
-def prune(grown: Grown, settings: Settings, goal: Goal) -> set[int]:
-    """Give the nodes whose tests stay. A node's test counts only if its ancestors' stay too."""
-    children = grown.children()
-    measure = grown.measure
-    impurities = _impurities(grown, children)
-    by_errors = isinstance(measure, ClassMeasure) and goal == "label"
-    if not settings.pruned:
-        risks = impurities
-        if by_errors and settings.max_leaves and isinstance(measure, ClassMeasure):
-            # Errors come first, and impurity settles ties between trees with equally many.
-            risks = measure.losses(grown.totals).min(axis=1) + impurities * (1e-3 / measure.rows)
-        return _within(settings.max_leaves, children, risks, _gainful(grown, children))
-    if by_errors and isinstance(measure, ClassMeasure):
-        risks = pessimistic_errors(measure, grown.totals)
-        if settings.preset.frugal:
-            _, errors = _cheapest(children, risks)
-            risks = risks + LEAF_PRICE * sqrt(errors * measure.bit_price(grown.totals[:1])[0])
-        else:
-            risks = risks + 0.1
-    else:
-        rows = measure.sizes(grown.totals) / measure.row_size
-        risks = impurities + measure.bit_price(grown.totals) * (
-            REGRESSION_PRICE + np.log2(rows.clip(min=1)) * 0.5
-        )
-    kept, _ = _cheapest(children, risks)
-    return _within(settings.max_leaves, children, risks, kept)
+#: What growing the tree by a factor of e must save, as a share of sqrt(errors * rows).
+SIZE_PRICE = 0.024
+# Errors are measured more surely in larger tables, so there a smaller share is enough.
+_ROWS_AT_FULL_PRICE = 30_000
+# C4.5 prefers a leaf unless the test saves a tenth of an error.
+_LEAST_ERRORS_SAVED = 0.1
 
 
-def pessimistic_errors(measure: ClassMeasure, totals: Floats) -> Floats:
+def prune(grown: Grown, settings: Settings, goal: Goal) -> list[int]:
+    """Give the numbers of the tests that stay, ascending."""
+    measure, most = grown.measure, settings.max_leaves
+    by_errors = measure if isinstance(measure, ClassMeasure) and goal == "label" else None
+    benefits = grown.gains
+    if settings.pruned and by_errors:
+        errors = pessimistic_errors(by_errors, grown.totals, settings.preset.confidence)
+        benefits = grown.falls(errors) - _LEAST_ERRORS_SAVED
+        at_root, scale = errors[0], measure.rows * measure.bit_price(grown.totals[:1])[0]
+    elif settings.pruned:
+        benefits = grown.gains - _description_costs(grown)
+        at_root = scale = measure.impurity(grown.totals[:1])[0]
+    elif most and by_errors:
+        # Errors come first, and gain decides between trees with equally many.
+        fewer = grown.falls(by_errors.losses(grown.totals).min(axis=1))
+        benefits = fewer.clip(min=0) + grown.gains * (1e-3 / measure.rows)
+    parents, extra_leaves = grown.parent_tests(), (grown.widths - 1).tolist()
+    kept = _paying(list(range(len(parents))), parents, benefits.tolist())
+    if most:
+        return best_within(most, kept, parents, extra_leaves, benefits.tolist())
+    if settings.pruned and settings.preset.frugal:
+        scale *= min(1, _ROWS_AT_FULL_PRICE / measure.rows)
+        while kept:
+            left = max(at_root - benefits[kept].sum(), 0)
+            price = SIZE_PRICE * sqrt(left * scale) / (1 + len(kept))
+            kept, before = _paying(kept, parents, (benefits - price).tolist()), kept
+            if len(kept) == len(before):
+                break
+    return kept
+
+
+def pessimistic_errors(measure: ClassMeasure, totals: Ints, confidence: float) -> Floats:
     """Give C4.5's estimate of each node's errors as a leaf: the top of a confidence interval."""
     price = measure.bit_price(totals)
     rows = measure.weighted(totals).sum(axis=1) / price
     errors = measure.losses(totals).min(axis=1) / price
     at_least_one = errors.clip(min=1)
-    rate, spread = np.minimum((at_least_one + 0.5) / rows, 1), _DEVIATE**2 / rows
+    rate = np.minimum((at_least_one + 0.5) / rows, 1)
+    spread = NormalDist().inv_cdf(confidence) ** 2 / rows
     upper = (rate + spread / 2 + np.sqrt(spread * (rate - rate**2 + spread / 4))) / (1 + spread)
     # The normal approximation fails below one error, where the bound for none is exact.
-    for_none = 1 - _CONFIDENCE ** (1 / rows)
+    for_none = 1 - confidence ** (1 / rows)
     estimate: Floats = (for_none + errors / at_least_one * (upper - for_none)) * rows * price
     return estimate
 
 
-def _impurities(grown: Grown, children: dict[int, range]) -> Floats:
-    """Give risks by node whose differences are exactly the tests' gains."""
-    risks = [0.0] * len(grown.totals)
-    for node, gain in zip(reversed(children), grown.gains[::-1].tolist(), strict=True):
-        risks[node] = gain + sum(risks[children[node].start : children[node].stop])
-    return np.array(risks)
+def _description_costs(grown: Grown) -> Floats:
+    """Price each test's cut, the naming of its feature, and a bit for each figure that it adds."""
+    measure = grown.measure
+    totals = grown.totals[grown.tests.nodes]
+    figures = ((totals[:, : measure.sized] > 0).sum(axis=1) - 1).clip(min=1) * (grown.widths - 1)
+    costs: Floats = grown.charges + (log2(grown.n_features) + figures) * measure.bit_price(totals)
+    return costs
 
 
-def _gainful(grown: Grown, children: dict[int, range]) -> set[int]:
-    return set(_impurities(grown, children).nonzero()[0].tolist())
-
-
-def _cheapest(children: dict[int, range], risks: Floats) -> tuple[set[int], float]:
-    """Find the subtree whose leaves have the least total risk, and that total."""
-    best, kept = risks.tolist(), set()
-    for node, branches in reversed(children.items()):
-        if (below := sum(best[branches.start : branches.stop])) < best[node]:
-            best[node] = below
-            kept.add(node)
-    return kept, best[0]
-
-
-def _within(
-    most: int | None, children: dict[int, range], risks: Floats, kept: set[int]
-) -> set[int]:
-    """Find the subtree of `kept` with the least risk among those of at most `most` leaves."""
-    if most is None:
-        return kept
-    # tables[node][n] is the least risk with at most n + 1 leaves.
-    tables: dict[int, Floats] = {}
-    shares: dict[int, list[Floats]] = {}
-    for node, branches in reversed(children.items()):
-        if node in kept and len(branches) <= most:
-            spare_leaves = most - len(branches) + 1
-            table, shares[node] = np.zeros(1), []
-            for child in branches:
-                below = tables.get(child, risks[child : child + 1])
-                table, share = _combine(table, below, spare_leaves)
-                shares[node].append(share)
-            as_leaf = np.full(len(branches) - 1, risks[node])
-            tables[node] = np.concatenate((as_leaf, np.minimum(table, risks[node])))
-    chosen, pending = set(), [(0, most)]
-    while pending:
-        node, leaves = pending.pop()
-        if node not in tables:
-            continue
-        table = tables[node][:leaves]
-        if table[-1] >= risks[node]:
-            continue
-        chosen.add(node)
-        spare = int(table.argmin()) + 1 - len(children[node])
-        for child, share in zip(reversed(children[node]), reversed(shares[node]), strict=True):
-            pending.append((child, int(share[spare]) + 1))
-            spare -= int(share[spare])
-    return chosen
-
-
-def _combine(first: Floats, second: Floats, most: int) -> tuple[Floats, Floats]:
-    """Share each number of spare leaves between two tables. Gives the risks and the second's share."""
-    size = min(len(first) + len(second) - 1, most)
-    risks, shares = np.full(size, np.inf), np.zeros(size, np.int64)
-    short, long = sorted((first, second), key=len)
-    for used, risk in enumerate(short[:size].tolist()):
-        totals = long[: size - used] + risk
-        (better,) = (totals < risks[used : used + len(totals)]).nonzero()
-        risks[used + better] = totals[better]
-        shares[used + better] = better if long is second else used
-    return risks, shares
+def _paying(tests: list[int], parents: list[int], benefits: list[float]) -> list[int]:
+    """Keep each test that pays together with the best of those below it, if its parent stays."""
+    totals = dict.fromkeys((-1, *tests), 0.0)
+    for test in reversed(tests):
+        totals[test] += benefits[test]
+        if totals[test] > 0:
+            totals[parents[test]] += totals[test]
+    kept = {-1: None}
+    for test in tests:
+        if totals[test] > 0 and parents[test] in kept:
+            kept[test] = None
+    return list(kept)[1:]
