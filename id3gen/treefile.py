@@ -81,7 +81,8 @@ def validate(tree: Tree) -> None:
 def tree_schema() -> dict[str, Any]:
     """The JSON Schema that is published as tree.schema.json."""
     dialect = "https://json-schema.org/draft/2020-12/schema"
-    return {"$schema": dialect, **msgspec.json.schema(TreeFile)}
+    anything = {"description": "Any JSON value."}
+    return {"$schema": dialect, **msgspec.json.schema(TreeFile, schema_hook=lambda _: anything)}
 
 
 def _check_label(content: bytes, path: object) -> None:

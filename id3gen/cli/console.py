@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import click
-
 from ..files import write_files
 
 #: Work that ends sooner than this shows no bar, and does not pay for loading Rich.
@@ -16,7 +14,7 @@ _bar_wanted = threading.Lock()
 
 
 def remark(text: str) -> None:
-    # Not click.echo: while a bar is showing, sys.stderr is what prints above it.
+    # While a bar is showing, sys.stderr is what prints above it; click.echo would go around it.
     print(text, file=sys.stderr, flush=True)
 
 
@@ -26,7 +24,7 @@ def deliver(text: str | bytes, path: Path | None = None, *, inputs: Iterable[obj
         write_files({path: text}, inputs=inputs)
         return
     sys.stdout.flush()
-    output = click.get_binary_stream("stdout")
+    output = sys.stdout.buffer
     unwritten = memoryview(text.encode() if isinstance(text, str) else text)
     while unwritten:
         unwritten = unwritten[output.write(unwritten) :]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import unknown_name
 from ..files import check_outputs
+from ..outline import chosen_outputs
 from ..tree import Tree
 from ..treefile import read_tree
 from .console import deliver, remark, working
@@ -16,8 +16,6 @@ from .options import FILE, given, reading_options, unseen_option
 
 if TYPE_CHECKING:
     import polars as pl
-
-_OUTPUTS = ("label", "probability", "rule")
 
 
 @click.command("predict")
@@ -64,16 +62,12 @@ def command(
 def _answers_by_node(tree: Tree, output: str) -> list[pl.Series]:
     import polars as pl
 
-    wanted = {name.strip() for name in output.split(",")}
-    for name in sorted(wanted.difference(_OUTPUTS)):
-        raise unknown_name("output", name, _OUTPUTS)
+    wanted = chosen_outputs(tree, output)
     columns = []
     if "label" in wanted:
         labels = [node.prediction for node in tree.nodes]
         columns.append(pl.Series("prediction", labels, None if tree.classes else pl.Float64))
     if "probability" in wanted:
-        if not tree.classes:
-            raise click.UsageError("A regression tree has no probabilities.")
         by_class = zip(tree.classes, *(node.shares for node in tree.nodes), strict=True)
         columns += [pl.Series(f"probability_{label}", shares) for label, *shares in by_class]
     if "rule" in wanted:

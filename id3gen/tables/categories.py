@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 import polars as pl
@@ -75,13 +75,18 @@ def settle_spellings(column: Column, place: Place, is_target: bool = False) -> C
         return column
     if len(feature.categories) > _MANY_LEVELS and choice is None:
         return column
+    if place.table.source and not is_normalized("NFC", "\n".join(map(str, feature.categories))):
+        place.remarks.append(
+            f"Column {feature.name!r} has accents stored apart from their letters (NFD). The rules "
+            "match that form only, so normalize it unless the scored data has it too."
+        )
     keys = [folded(str(category)) for category in feature.categories]
     if len(set(keys)) == len(keys):
         return column
     codes = np.where(column.values == len(keys), -1, column.values.astype(np.int32))
     coded = Coded("text", feature.categories, codes)
     usual: dict[str, Any] = {}
-    for position in np.argsort(-coded.counts(), kind="stable"):
+    for position in np.argsort(-coded.counts(place.table.repeats), kind="stable"):
         usual.setdefault(keys[position], coded.levels[position])
     row = coded.first_row([at for at, key in enumerate(keys) if usual[key] != coded.levels[at]])
     odd, common = str(coded.levels[codes[row]]), usual[keys[codes[row]]]

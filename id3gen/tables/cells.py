@@ -34,7 +34,7 @@ from .values import (
 
 #: In lower case. These are gaps among numbers, dates and booleans, and values among text.
 GAP_WORDS = (
-    *("na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "none", "<na>", "\\n", "?", ".", "-"),
+    *("", "na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "none", "<na>", "\\n", "?", ".", "-"),
     *("--", "–", "—", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 )
 _LIKELY_GAPS = {"na", "n/a", "nan", "null", "<na>", "\\n", "?", "#n/a"}
@@ -47,9 +47,9 @@ def guess(
     spelled: Spelled, place: Place, *, lenient: bool, remedy: str, labels: bool = False
 ) -> Typed:
     """Type a column for learning. In doubt, stop; or if `lenient`, keep it as text."""
-    if not spelled.quoted and (numbers := _clean_numbers(spelled.texts, place, codes=True)):
-        if not lenient or numbers.type == "integer":
-            return numbers
+    numbers = None if spelled.quoted else _clean_numbers(spelled.texts, place, codes=True)
+    if numbers and (not lenient or numbers.type == "integer"):
+        return numbers
     cells = Cells(from_texts(spelled.texts), place, trim=not spelled.quoted)
     if labels and len(cells.counts) <= _FEW and (cells.present & ~cells.numeric).any():
         # Grades such as 1, 2, 3 and U are labels, unless one is so rare that it may be a slip.
@@ -89,14 +89,11 @@ def as_feature(spelled: Spelled, place: Place, feature: Feature) -> Typed:
 
 def _clean_numbers(texts: pl.Series, place: Place, codes: bool = False) -> Ordered | None:
     """The quick way, for numbers as programs write them. `codes` says that 007 may be a code."""
-    gap_words = {"", *GAP_WORDS, *(marker.lower() for marker in place.markers)}
     for part in (texts.head(_SAMPLE), texts):
         numbers = part.cast(pl.Float64, strict=False)
         if numbers.null_count() > part.null_count():
             others = part.filter(numbers.is_null()).drop_nulls().unique()
-            if len(others) > len(gap_words) or not all(
-                text in place.markers or text.lower() in ("", *GAP_WORDS) for text in others
-            ):
+            if not all(text in place.markers or text.lower() in GAP_WORDS for text in others):
                 return None
     values = from_floats(numbers.to_numpy())
     if not np.fmax.reduce(np.abs(values.numbers), initial=-1) < EXACT_INTEGERS:
@@ -133,7 +130,7 @@ class Cells:
     @cached_property
     def values(self) -> pl.Series:
         """The texts, also without the words that usually mean a gap."""
-        gaps = self.texts.str.to_lowercase().is_in(["", *GAP_WORDS]).fill_null(False)
+        gaps = self.texts.str.to_lowercase().is_in(GAP_WORDS).fill_null(False)
         return self.texts.set(gaps, None)
 
     @cached_property
@@ -146,7 +143,7 @@ class Cells:
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
-        return self.coded.counts()
+        return self.coded.counts(self.place.table.repeats)
 
     def first(self, mask: Mask) -> tuple[int, str]:
         """The first row that holds one of these texts, and its text."""

@@ -83,28 +83,32 @@ def _lacks_index_name(top: list[list[str]]) -> bool:
 def _regular_body(
     text: bytes, separator: str, top: list[list[str]], header: int
 ) -> tuple[pl.DataFrame, Rows] | None:
-    """Let Polars read the text as it stands, where every row turns out to be as wide as it should."""
+    """Let Polars read the text as it stands, if every row turns out to have its full width."""
     mark, width = separator.encode(), len(top[header])
     quoted = b'"' in text
     if (quoted and mark + b' "' in text) or (b"\r" in text and _LONE_RETURN.search(text)):
         return None
+    lines_above = header + 1 + "".join(map("".join, top[: header + 1])).count("\n")
     start, end = 0, len(text)
-    for _ in range(header + 1 + "".join(map("".join, top[: header + 1])).count("\n")):
+    for _ in range(lines_above):
         start = text.find(b"\n", start) + 1 or end
     while width > 1 and end > start and text[end - 1] in b"\r\n":
         end -= 1
     try:
-        frame = _parse(text, separator, width, text.count(b"\n", 0, start))
+        frame = _parse(text, separator, width, lines_above)
     except pl.exceptions.PolarsError:
         return None
     frame = frame.head(frame.height - max(text.count(b"\n", end) - 1, 0))
-    # Polars fills short rows with gaps, so only a count of the separators can reveal them.
-    surplus = text.count(mark, start) - frame.height * (width - 1)
-    if surplus and quoted:
-        within = frame.select(pl.all().str.count_matches(separator, literal=True).sum())
-        surplus -= sum(within.row(0))
-    if surplus or (quoted and frame.to_series().str.contains(r'^ +"').any()):
+    if quoted and frame.to_series().str.contains(r'^ +"').any():
         return None
+    if frame.to_series(-1).has_nulls():
+        # Polars fills short rows with gaps, so only a count of the separators can reveal them.
+        between = text.count(mark, start)
+        if quoted:
+            within = pl.all().str.count_matches(separator, literal=True).sum()
+            between -= sum(frame.select(within).row(0))
+        if between != frame.height * (width - 1):
+            return None
     return frame, np.arange(header + 2, header + 2 + frame.height)
 
 

@@ -23,6 +23,8 @@ from .values import (
     physical_codes,
 )
 
+#: Up to here a dict numbers a column's values in less time than Polars needs to plan a query.
+_SHORT_COLUMN = 1500
 _FIRST_DAY, _LAST_DAY = np.array(["0001-01-01", "9999-12-31"], "M8[D]").view(np.int64)
 
 
@@ -154,6 +156,8 @@ def _from_array(array: NDArray[Any], place: Place, utc: bool = False) -> Typed:
 
 def _from_polars(series: pl.Series, place: Place) -> Typed:
     dtype = series.dtype
+    if isinstance(dtype, pl.String | pl.Categorical) and len(series) <= _SHORT_COLUMN:
+        return from_objects(series.to_list(), place)
     if isinstance(dtype, pl.String):
         return from_texts(series)
     if isinstance(dtype, pl.Enum):

@@ -1,7 +1,7 @@
 """Types columns of Python objects, as they are: nothing is trimmed or parsed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cache
@@ -30,7 +30,7 @@ def from_objects(cells: Sequence[Any], place: Place) -> Typed:
     try:
         codes = np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
     except TypeError:
-        row = next((row for row, cell in enumerate(cells) if not _kind(type(cell))), 0)
+        row = next((row for row, cell in enumerate(cells) if not isinstance(cell, Hashable)), 0)
         raise _unusable(cells[row], row, place) from None
     if 0 in positions or 1 in positions:
         _refuse_booleans_among_numbers(cells, place)

@@ -1,10 +1,13 @@
 """Opens whatever holds a table. A file's format is told from its content."""
 
+import codecs
 import gzip
 import re
+import signal
 import sys
 import zlib
 from dataclasses import replace
+from math import inf
 from os import PathLike, fsdecode
 from pathlib import Path
 from typing import Any
@@ -17,10 +20,15 @@ from .frames import frame_table, from_column
 from .reading import Reading, reading_from
 from .table import Table, named
 
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5", "cp932", "cp1252"),
-)
+_USUAL_NAMES = {
+    "utf_16": "UTF-16",
+    "utf_32": "UTF-32",
+    "gb18030": "GBK (GB18030)",
+    "big5": "Big5",
+    "cp932": "Shift-JIS (CP932)",
+    "cp1252": "Windows-1252",
+}
+_NO_TABLE = "does not look like CSV, xlsx, Parquet or JSON"
 _JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILE_OPTIONS = {
@@ -46,7 +54,7 @@ def read_table(data: object, **reading: Any) -> Table:
     if isinstance(data, str | PathLike):
         if fsdecode(data) != "-":
             return _file_table(read_bytes(Path(data)), fsdecode(data), options)
-        return _file_table(sys.stdin.buffer.read(), "standard input", options)
+        return _file_table(_standard_input(), "standard input", options)
     if hasattr(type(data), "read"):
         content = data.read()  # type: ignore[attr-defined]
         raw = content.encode() if isinstance(content, str) else content
@@ -54,6 +62,13 @@ def read_table(data: object, **reading: Any) -> Table:
     if reading:
         _check_options("in-memory", options)
     return frame_table(data, options)
+
+
+def _standard_input() -> bytes:
+    if sys.platform != "win32":
+        # Polars' own handler for Ctrl-C would resume the wait for input.
+        signal.siginterrupt(signal.SIGINT, True)
+    return sys.stdin.buffer.read()
 
 
 def _file_table(raw: bytes, source: str, reading: Reading) -> Table:
@@ -87,27 +102,34 @@ def _file_table(raw: bytes, source: str, reading: Reading) -> Table:
 
 
 def _as_utf8(raw: bytes, source: str, encoding: str | None) -> tuple[bytes, list[str]]:
-    import chardet
-
-    name = (
-        encoding
-        or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
-    )
-    if name is None:
-        raise Id3genError(
-            f"{source} does not look like CSV, xlsx, Parquet or JSON. "
-            "If it is text, name its encoding with --encoding."
-        )
+    name = encoding or _detected_encoding(raw)
     try:
-        text = raw.decode(name).removeprefix("\ufeff").encode()
+        known_ascii = name == "ascii" and not encoding
+        text = raw if known_ascii else raw.decode(name or "utf-8").removeprefix("\ufeff").encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        problem = f"{source} is not valid {name} in line {line}."
-        raise Id3genError(f"{problem} Name its encoding with --encoding.") from None
-    if name.lower().startswith(("ascii", "utf-8", "utf8")):
+        problem = f"is not valid {name} in line {line}" if name else _NO_TABLE
+        raise Id3genError(f"{source} {problem}. Name its encoding with --encoding.") from None
+    if b"\0" in text[:4]:
+        raise Id3genError(f"{source} {_NO_TABLE}. Name its encoding with --encoding.")
+    if not name or codecs.lookup(name).name.startswith(("ascii", "utf-8")):
         return text, []
     advice = "" if encoding else " If its text looks wrong, set --encoding."
-    return text, [f"Read {source} as {name}.{advice}"]
+    return text, [f"Read {source} as {_USUAL_NAMES.get(name, name)}.{advice}"]
+
+
+def _detected_encoding(raw: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    # A table is not prose: no reading is too messy, and valid UTF-8 beats a likelier one.
+    matches = from_bytes(
+        raw,
+        cp_isolation=["ascii", "utf_8", *_USUAL_NAMES],
+        threshold=inf,
+        preemptive_behaviour=False,
+    )
+    names = [name for match in matches for name in match.could_be_from_charset]
+    return min(names, key=lambda name: name in _USUAL_NAMES, default=None)
 
 
 def _parquet_table(raw: bytes, source: str, reading: Reading) -> Table:

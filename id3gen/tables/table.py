@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ..errors import Id3genError, unknown_name
 from ..limits import MAX_COLUMNS
@@ -40,17 +41,22 @@ class Table:
     header_row: int | None = None
     separator: str | None = None
     remarks: tuple[str, ...] = ()
+    #: Set for a summary of a larger table: how many rows each one stands for. They have no numbers.
+    repeats: NDArray[np.int64] | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self.columns)
 
+    def matches(self, name: str) -> list[str]:
+        if name in self.columns:
+            return [name]
+        return self._by_folded_name.get(name.strip().casefold(), [])
+
     def find(self, name: object) -> str:
         """Give the table's spelling of a column's name, which may differ in letter case."""
         name = str(name)
-        if name in self.columns:
-            return name
-        matches = self._by_folded_name.get(name.strip().casefold(), [])
+        matches = self.matches(name)
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -76,7 +82,10 @@ class Table:
             return self.convert(column, replace(place, table=self)).take(rows)
 
         numbers = rows + 1 if self.row_numbers is None else np.asarray(self.row_numbers).take(rows)
-        return replace(self, n_rows=len(rows), convert=convert, row_numbers=numbers)
+        repeats = None if self.repeats is None else self.repeats.take(rows)
+        return replace(
+            self, n_rows=len(rows), convert=convert, row_numbers=numbers, repeats=repeats
+        )
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Do one job for each column, on threads where the table is long enough to gain."""
@@ -103,6 +112,8 @@ class Place:
     remarks: list[str] = field(default_factory=list)
 
     def at(self, position: int) -> str:
+        if self.table.repeats is not None:
+            return f"Column {self.name!r}"
         return f"Column {self.name!r}, row {self.table.row_number(position)}"
 
     def error(self, position: int, text: str) -> Id3genError:

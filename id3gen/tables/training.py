@@ -1,6 +1,6 @@
 """Types and encodes a table for learning."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ def training_table(
         problem = "has a header but no rows" if table.columns else "is empty"
         raise Id3genError(f"{table.source or 'The table'} {problem}, so there is nothing to learn.")
     target = table.find(target)
-    roles = _roles(table, target, weight, ignore, categorical, numeric)
+    roles = roles_of(table, target, weight, ignore, categorical, numeric)
     declared = {"--categorical": "classification", "--numeric": "regression"}.get(roles[target])
     if task and declared and task != declared:
         raise Id3genError(f"{roles[target]} {target!r} contradicts --task {task}.")
@@ -51,41 +51,43 @@ def training_table(
     table, labels = _labelled_rows(table, target, task or declared, remarks)
     weights = None
     if weight is not None:
-        weights = _weights(table, table.find(weight))
+        weights = read_weights(table, table.find(weight))
         if len(kept := weights.nonzero()[0]) < table.n_rows:
             remarks.append(f"Left out {counted(table.n_rows - len(kept), 'row')} of weight 0.")
             table, labels, weights = table.take(kept), labels.take(kept), weights.take(kept)
     target_place = _place(table, target)
-    target_column = _target_column(labels, target_place, task or declared)
+    labelled = target_column(labels, target_place, task or declared)
 
     def read(place: Place) -> Column:
         role = roles.get(place.name, "--categorical" if all_categorical else None)
-        return _feature_column(place, role)
+        return feature_column(place, role)
 
     unused = {target, *(name for name, role in roles.items() if role in ("--ignore", "--weight"))}
     places = [_place(table, name) for name in table.columns if name not in unused]
     columns = tuple(table.each(read, places))
     if extra_rows.may_have_extra_rows(table):
-        extra_rows.refuse_unlabelled_totals(table, (*columns, target_column))
+        extra_rows.refuse_unlabelled_totals(table, (*columns, labelled))
     remarks += [remark for place in (target_place, *places) for remark in place.remarks]
     if markers := table.reading.missing:
         remarks.append(
             f"Read {listed(markers)} as missing. Generated code expects None or NULL there instead."
         )
     typed_by_name = frozenset(roles).difference(unused)
-    return TrainingTable(columns, target_column, weights, markers, typed_by_name, tuple(remarks))
+    return TrainingTable(columns, labelled, weights, markers, typed_by_name, tuple(remarks))
 
 
 def _place(table: Table, name: str) -> Place:
     return Place(table, name, table.reading.missing)
 
 
-def _roles(table: Table, target: str, weight: str | None, *lists: Iterable[str]) -> dict[str, str]:
+def roles_of(
+    table: Table, target: str, weight: str | None, *lists: Iterable[str]
+) -> dict[str, str]:
     """Map each column that an option names to that option."""
     roles: dict[str, str] = {}
     options = ("--weight", "--ignore", "--categorical", "--numeric")
     for option, names in zip(options, (weight, *lists), strict=True):
-        for name in map(table.find, several(names)):
+        for name in _columns(table, names, split=option != "--weight"):
             other = "--target" if name == target and option in options[:2] else roles.get(name)
             if other not in (None, option) and (other, option) != options[:2]:
                 raise Id3genError(f"Column {name!r} is given to both {other} and {option}.")
@@ -93,23 +95,23 @@ def _roles(table: Table, target: str, weight: str | None, *lists: Iterable[str])
     return {target: "--target", **roles}
 
 
+def _columns(table: Table, names: object, split: bool) -> Iterator[str]:
+    for name in map(str, several(names)):
+        is_list = split and "," in name and not table.matches(name)
+        yield from map(table.find, filter(str.strip, name.split(",")) if is_list else [name])
+
+
 def _labelled_rows(
     table: Table, target: str, task: str | None, remarks: list[str]
 ) -> tuple[Table, Typed]:
     place = _place(table, target)
-    labels = table.values(place)
     totals = None
     if extra_rows.may_have_extra_rows(table):
         extra_rows.refuse_repeated_header(table)
         totals = extra_rows.labelled_totals(table)
         if totals and (table.columns[target][totals[0]] or "").strip():
             raise extra_rows.not_data(table, *totals)
-    if isinstance(labels, Spelled) and task == "regression":
-        labels = cells.as_numbers(labels, place, f"{_CORRECT_IT}, or drop --task regression")
-    elif isinstance(labels, Spelled):
-        remedy = f"{_CORRECT_IT}, or take the values as labels with --task classification"
-        labels = cells.guess(labels, place, lenient=task is not None, remedy=remedy, labels=True)
-    labels = without_markers(labels, place.markers)
+    labels = read_labels(place, task)
     remarks += place.remarks
     absent = labels.absent()
     if not absent.any():
@@ -126,7 +128,17 @@ def _labelled_rows(
     return table.take(kept), labels.take(kept)
 
 
-def _weights(table: Table, name: str) -> NDArray[np.float64]:
+def read_labels(place: Place, task: str | None) -> Typed:
+    labels = place.table.values(place)
+    if isinstance(labels, Spelled) and task == "regression":
+        labels = cells.as_numbers(labels, place, f"{_CORRECT_IT}, or drop --task regression")
+    elif isinstance(labels, Spelled):
+        remedy = f"{_CORRECT_IT}, or take the values as labels with --task classification"
+        labels = cells.guess(labels, place, lenient=task is not None, remedy=remedy, labels=True)
+    return without_markers(labels, place.markers)
+
+
+def read_weights(table: Table, name: str) -> NDArray[np.float64]:
     place = _place(table, name)
     weights = _ordered(place, "Correct it", dates=False).numbers
     if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
@@ -138,7 +150,7 @@ def _weights(table: Table, name: str) -> NDArray[np.float64]:
     return weights
 
 
-def _target_column(labels: Typed, place: Place, task: str | None) -> Column:
+def target_column(labels: Typed, place: Place, task: str | None) -> Column:
     name = place.name
     if task == "regression" or (
         not task and isinstance(labels, Ordered) and labels.type == "number"
@@ -154,7 +166,8 @@ def _target_column(labels: Typed, place: Place, task: str | None) -> Column:
         dated = as_coded(labels)
         labels = Coded("text", dated.levels, dated.codes)
     column = settle_spellings(_category_column(labels, place), place, is_target=True)
-    n_classes, n_rows = len(column.feature.categories), len(column.values)
+    n_classes, repeats = len(column.feature.categories), place.table.repeats
+    n_rows = len(column.values) if repeats is None else int(repeats.sum())
     if not task and isinstance(labels, Ordered) and n_classes > _USUAL_CLASSES:
         found = f"The target {name!r} holds {n_classes:,} different whole numbers"
         if n_classes > min(_MOST_CLASSES_UNASKED, n_rows / 5):
@@ -171,7 +184,7 @@ def _target_column(labels: Typed, place: Place, task: str | None) -> Column:
     return column
 
 
-def _feature_column(place: Place, role: str | None) -> Column:
+def feature_column(place: Place, role: str | None) -> Column:
     if role == "--numeric":
         values: Typed = _ordered(place, f"{_CORRECT_IT}, or drop --numeric")
     else:
@@ -209,8 +222,8 @@ def _require_order(values: Typed, place: Place, dates: bool) -> Ordered:
             row = values.first_row(large)
             raise place.error(
                 row,
-                f"{shown(values.levels[values.codes[row]])} is beyond 2^53, where numbers no longer "
-                "compare exactly. Scale the column down, or let it be categorical.",
+                f"{shown(values.levels[values.codes[row]])} is beyond 2^53, where numbers no "
+                "longer compare exactly. Scale the column down, or let it be categorical.",
             )
     return as_ordered(values)
 

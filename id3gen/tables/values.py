@@ -60,9 +60,10 @@ class Coded:
     def absent(self) -> NDArray[np.bool_]:
         return self.codes < 0
 
-    def counts(self) -> NDArray[np.intp]:
+    def counts(self, repeats: NDArray[np.int64] | None = None) -> NDArray[np.intp]:
         """How many rows hold each level."""
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.levels))
+        slots = np.add(self.codes, 1, dtype=np.intp)
+        return np.bincount(slots, repeats, len(self.levels) + 1)[1:].astype(np.intp)
 
     def first_row(self, levels: Any) -> int:
         """The first row that holds any of the levels at these positions."""
