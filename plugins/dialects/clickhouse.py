@@ -1,0 +1,99 @@
+"""ClickHouse, run in process through chdb. https://clickhouse.com/docs/sql-reference/syntax"""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from id3gen.sql import Address, Dialect, Driver, Limits, Record, Statement, backslashed
+
+# Keep numbers as JSON numbers, and leave room for probe rows beside the largest rules.
+_SETTINGS = (
+    "SET output_format_json_quote_denormals = 1, output_format_json_quote_64bit_integers = 0,"
+    " max_query_size = 100000000, max_ast_elements = 10000000, max_expanded_ast_elements = 10000000"
+)
+
+
+def _open(address: Address) -> Any:
+    from chdb import session
+
+    if address.host:
+        raise ValueError("only chdb folders can be opened. For a server, use verify --emit-sql")
+    folder = str(Path(address.database).resolve(True)) if address.database else None
+    raw = session.Session(folder)
+    raw.query(_SETTINGS)
+    raw.query("SET readonly = 2")
+    return raw
+
+
+def _fetch(raw: Any, query: str) -> Iterator[Record]:
+    result = json.loads(raw.query(query, "JSONCompact").bytes())
+    readers = [
+        float if "Float" in column["type"] else int if "Int" in column["type"] else None
+        for column in result["meta"]
+    ]
+    for row in result["data"]:
+        yield [
+            read(value) if read and isinstance(value, str | int) else value
+            for read, value in zip(readers, row, strict=True)
+        ]
+
+
+CLICKHOUSE = Dialect(
+    "clickhouse",
+    "ClickHouse",
+    quote_name=partial(backslashed, quote='"', as_bytes=True),
+    name_key=str,
+    text=partial(backslashed, as_bytes=True),
+    backslash_in="'\"`",
+    non_finite=str,
+    # DATE '...' starts in 1970 and TIMESTAMP '...' drops fractions:
+    # https://clickhouse.com/docs/sql-reference/data-types/datetime64
+    moments={
+        "date": "toDate32('{0}')",
+        "timestamp": "toDateTime64('{0}', 6)",
+        "instant": "toDateTime64('{0}', 6, 'UTC')",
+    },
+    holds=lambda value: not isinstance(value, date) or 1900 <= value.year <= 2299,
+    types={
+        "number": "Float64",
+        "integer": "Int64",
+        "text": "String",
+        "boolean": "Bool",
+        "date": "Date32",
+        "timestamp": "DateTime64(6)",
+        "instant": "DateTime64(6, 'UTC')",
+    },
+    # IN compares bits, and adding zero turns -0.0 into 0.0.
+    equality_keys={"number": "toFloat64({0}) + 0"},
+    # https://clickhouse.com/docs/sql-reference/data-types/float#nan-and-inf
+    nan="unordered",
+    is_nan="isNaN(toFloat64({0}))",
+    is_not_nan="NOT isNaN(toFloat64({0}))",
+    as_double="toFloat64({0})",
+    function=Statement("CREATE OR REPLACE FUNCTION {name} AS ({parameters}) ->"),
+    parameter="{name}",
+    column=Statement("ALTER TABLE {table} ADD COLUMN {name} {type} ALIAS (", ")"),
+    row_list="(SELECT * FROM values({rows})) AS {alias} ({names})",
+    # https://clickhouse.com/docs/operations/settings/settings#max_query_size
+    limits=Limits(size=262_144),
+    driver=Driver(
+        ("clickhouse", "chdb"),
+        _open,
+        lambda raw: type(raw).__module__.startswith("chdb") and hasattr(raw, "query"),
+        lambda raw, relation: (
+            row[:2] for row in _fetch(raw, f"DESCRIBE (SELECT * FROM {relation})")
+        ),
+        extra="clickhouse",
+        embedded=True,
+        fetch=_fetch,
+        kinds={r"enum\d+\(": "text", r"datetime.*'": "instant"},
+        stand_ins={"boolean": ("integer",), "instant": ("timestamp",)},
+        readers={
+            "text": "toString({0})",
+            "instant": "toUnixTimestamp64Micro(toDateTime64({0}, 6))",
+        },
+    ),
+)

@@ -1,0 +1,79 @@
+"""Checks the user's own table: its columns first, and then the SQL's answer for every row."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from id3gen import Feature, Reply, Tree
+from id3gen.database import Connection, TableColumn
+from id3gen.sql import Kind, identifier, kind_of, python_value, qualified_name, reader
+
+from .results import reply
+from .source import Program
+
+_WORDS: dict[Kind, str] = {
+    "number": "numbers",
+    "integer": "integers",
+    "text": "text",
+    "boolean": "booleans",
+    "date": "dates",
+    "timestamp": "timestamps without a time zone",
+    "instant": "timestamps with a time zone",
+}
+
+
+def column_problems(database: Connection, table: str, tree: Tree) -> list[str]:
+    """Name each tested column whose name, type or stored values would change the answers."""
+    dialect = database.dialect
+    relation = qualified_name(dialect, table)
+    columns = {dialect.name_key(column.name): column for column in database.columns(relation)}
+    problems = []
+    for feature in tree.tested_features():
+        if column := columns.get(dialect.name_key(feature.name)):
+            problems.append(_type_problem(database, relation, column, feature))
+        else:
+            names = {column.name.casefold(): column.name for column in columns.values()}
+            near = get_close_matches(feature.name.casefold(), names, n=1)
+            hint = f" Is it {names[near[0]]!r}?" if near else ""
+            problems.append(f"The table {table} has no column {feature.name!r}.{hint}")
+    if not database.rows(f"SELECT 1 FROM {relation} LIMIT 1"):
+        problems.append(f"The table {table} has no rows to check.")
+    return [problem for problem in problems if problem]
+
+
+def _type_problem(
+    database: Connection, relation: str, column: TableColumn, feature: Feature
+) -> str:
+    driver, kind = database.driver, kind_of(feature)
+    remedy = f"but the tree tests it as {_WORDS[kind]}. Convert it, in the table or in a view."
+    numeric = ("number", "integer") if kind in ("number", "integer") else ()
+    # Where columns can mix types, a declared type that means nothing leaves it to the values.
+    undeclared = (None,) if driver.misfits else ()
+    if column.kind not in (kind, *numeric, *undeclared, *driver.stand_ins.get(kind, ())):
+        return f"The column {column.name!r} has the type {column.type}, {remedy}"
+    if misfit := driver.misfits.get(kind):
+        name = identifier(database.dialect, column.name)
+        query = f"SELECT count(*), max({name}) FROM {relation} WHERE {misfit.format(name)}"
+        ((count, example),) = database.rows(query)
+        if count:
+            return f"The column {column.name!r} holds {example!r} or the like in {count:,} of its rows, {remedy}"
+    return ""
+
+
+def scored_rows(
+    database: Connection, table: str, program: Program
+) -> Iterator[tuple[dict[str, object], Reply]]:
+    """Yield each row's features as the engine sees them, with the program's answer."""
+    dialect, features = database.dialect, list(program.inputs)
+    columns = {f.name: f"source.{identifier(dialect, f.name)}" for f in features}
+    kinds = [kind_of(feature) for feature in features]
+    carried = {
+        f"id3gen_{position}": reader(dialect, column, kind)
+        for position, (column, kind) in enumerate(zip(columns.values(), kinds, strict=True))
+    }
+    relation = f"{qualified_name(dialect, table)} AS source"
+    scored = program.over(relation, columns, carried or {"id3gen_0": "1"})
+    names = [*carried, *(identifier(dialect, result.name) for result in program.results)]
+    query = f"SELECT {', '.join(f'q.{name}' for name in names)} FROM ({scored}) AS q"
+    for record in database.stream(query):
+        row = dict(zip(columns, map(python_value, record, kinds), strict=True))
+        yield row, reply(program.results, record[len(kinds) :])
