@@ -34,8 +34,10 @@ def command(tree_file: Path, files: tuple[Path, ...], emit_sql: bool, **options:
     from ..verification import self_check, verify
 
     tree = read_tree(tree_file)
+    # So that `verify out/tree.json out/*` works.
+    files = tuple(file for file in files if file != tree_file)
     if emit_sql:
-        if len(files) > 1:
+        if len(files) != 1:
             raise Id3genError("--emit-sql writes one query. Give it one SQL file.")
         deliver(self_check(tree, files[0], **given(options)))
         return

@@ -112,7 +112,11 @@ def _read_code(path: Path) -> str:
 def _own_rows(tree: Tree, data: object, reading: Mapping[str, Any]) -> Sequence[Row]:
     from ..tables import python_rows
 
-    rows: Sequence[Row] = python_rows(data, tree.tested_features(), tree.missing_markers, **reading)
+    features = tree.tested_features()
+    rows: list[dict[str, Any]] = python_rows(data, features, tree.missing_markers, **reading)
+    for name in (feature.name for feature in features if feature.utc):
+        for row in rows:
+            row[name] = row[name] and row[name].replace(tzinfo=None)
     if not rows:
         raise Id3genError("The data has no rows to verify on. Give another table, or none.")
     return rows

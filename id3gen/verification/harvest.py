@@ -85,6 +85,8 @@ class _Harvest:
 def _tokens(line: str) -> Iterator[tuple[Any, bool, bool]]:
     """Yield each word and literal, whether it is a literal, and whether it is compared with."""
     compared = False
+    # JSON spells an operator as text, some way before the number.
+    spelt_out = '"<=' in line or '">' in line
     for match in _TOKEN.finditer(line):
         kind = match.lastgroup
         text = match[kind or 0]
@@ -96,7 +98,7 @@ def _tokens(line: str) -> Iterator[tuple[Any, bool, bool]]:
         elif kind == "text":
             yield text[1:-1].replace("''", "'") if text[0] == "'" else text[1:-1], True, compared
         elif kind == "number":
-            yield float(text.replace("_", "")), True, compared
+            yield float(text.replace("_", "")), True, compared or spelt_out
         elif kind == "moment":
             with suppress(ValueError, OverflowError):
                 parts: list[Any] = [int(part) for part in text.split(",")]

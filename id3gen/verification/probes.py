@@ -63,7 +63,8 @@ class Prober:
             if isinstance(test, CategoryTest):
                 values |= mask_of(axis.places[value] for group in test.groups for value in group)
             elif isinstance(test, ThresholdTest):
-                values |= 0b111 << axis.place_of(test.threshold) >> 1
+                # The threshold is the last of the values up to it, with a neighbour on each side.
+                values |= 0b111 << axis.count_up_to(test.threshold) >> 2
             values |= ~tried[fork.axis] & (axis.all if axis.feature.categorical else ~axis.ordinary)
             values &= box.get(fork.axis, axis.all)
             tried[fork.axis] |= values
@@ -77,8 +78,8 @@ class Prober:
             point = []
             for number, axis in enumerate(self._axes):
                 mask = box.get(number, axis.all)
-                gap = mask & axis.missing and self._random.random() < 0.25
-                point.append(self._pick(axis, axis.missing if gap else mask))
+                gap = mask & axis.null and self._random.random() < 0.25
+                point.append(self._pick(axis, axis.null if gap else mask))
             yield tuple(point)
 
     def _at_leaves(self) -> Iterator[Point]:
@@ -97,12 +98,12 @@ class Prober:
         for number, axis in enumerate(self._axes):
             mask = box.get(number, axis.all)
             if number not in box:
-                chosen = mask & axis.missing | 1 << self._pick(axis, mask)
+                chosen = mask & axis.null | 1 << self._pick(axis, mask)
             elif axis.feature.categorical:
                 chosen = self._some(axis, mask)
             else:
-                usual = mask & axis.ordinary or mask
-                chosen = mask & axis.missing | 1 << lowest(usual) | 1 << highest(usual)
+                usual = mask & axis.ordinary or mask & axis.null or mask
+                chosen = mask & axis.null | 1 << lowest(usual) | 1 << highest(usual)
             edges.append([*places(chosen)])
             self._random.shuffle(edges[-1])
         for turn in range(max(map(len, edges))):
@@ -155,7 +156,7 @@ class Prober:
         return tuple(moved)
 
     def _pick(self, axis: Axis, mask: int) -> int:
-        mask = mask & axis.ordinary or mask
+        mask = mask & axis.ordinary or mask & axis.null or mask
         first = lowest(mask)
         start = first + int(self._random.random() * (mask.bit_length() - first))
         return start + lowest(mask >> start)

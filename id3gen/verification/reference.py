@@ -27,7 +27,7 @@ def route(tree: Tree, rows: Sequence[Row]) -> tuple[list[int], list[bool]]:
         return [0] * len(rows), [False] * len(rows)
     types = {
         "number": pl.Float64(),
-        "integer": pl.Int64(),
+        "integer": pl.Int128(),
         "text": pl.String(),
         "boolean": pl.Boolean(),
         "date": pl.Date(),

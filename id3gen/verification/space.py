@@ -30,11 +30,13 @@ class Axis:
         self.values: list[Any] = [*self.present, None, *([nan] if feature.type == "number" else [])]
         self.all = (1 << len(self.values)) - 1
         self.missing = self.all >> len(self.present) << len(self.present)
+        #: None without NaN. Rows hold NaN only where it is on trial, since some engines drop them.
+        self.null = 1 << len(self.present)
         self.unseen = (1 << len(self.present)) - (1 << len(known))
         self.ordinary = mask_of(place for place, value in enumerate(known) if is_ordinary(value))
 
-    def place_of(self, threshold: object) -> int:
-        return bisect_right(self.present, typed(self.feature, threshold)) - 1
+    def count_up_to(self, threshold: object) -> int:
+        return bisect_right(self.present, typed(self.feature, threshold))
 
     def branch_masks(self, test: Test) -> list[int]:
         present = self.all ^ self.missing
@@ -42,7 +44,7 @@ class Axis:
             masks = [mask_of(self.places[value] for value in group) for group in test.groups]
             masks[test.unseen] |= present ^ sum(masks)
         elif isinstance(test, ThresholdTest):
-            low = (2 << self.place_of(test.threshold)) - 1
+            low = (1 << self.count_up_to(test.threshold)) - 1
             masks = [low, present ^ low]
         else:
             masks = [present, 0]

@@ -57,6 +57,12 @@ def test_numbers_compare_as_float64(threshold, kind, value, expected, missing):
     assert predict(cut_at(threshold, kind, missing), value) == expected
 
 
+@pytest.mark.parametrize("threshold", [2**53, 1e30, -1e30])
+def test_integers_against_huge_thresholds(threshold, tmp_path):
+    tree = cut_at(threshold, "integer")
+    assert verify(tree, written(tmp_path, tree, "python"))[0].passed
+
+
 @pytest.mark.parametrize("gap", GAPS, ids=repr)
 def test_every_spelling_of_missing(gap):
     assert predict(cut_at(1.5, missing=0), gap) == "low"

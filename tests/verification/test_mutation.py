@@ -148,7 +148,7 @@ def test_verify_fails_exactly_the_edits_that_alter_an_answer(to, answers, seed, 
         rows = every_kind_of_row(tree, extra)
         try:
             altered = answers(code, rows) != [label_of(tree, row) for row in rows]
-        except SyntaxError:
+        except (SyntaxError, sqlite3.OperationalError):
             altered = True
         assert (verdict.failed, verdict.passed) == (altered, not altered), verdict.path
         caught += altered

@@ -3,8 +3,11 @@
 import math
 import sqlite3
 from contextlib import closing
+from datetime import date, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from generated import written
@@ -72,11 +75,32 @@ def test_probes_reach_every_leaf_and_grow_in_step_with_the_tree():
 
 
 def test_good_files_pass_with_the_users_rows():
-    result = run("tree.json", "rules.py", "rules.json", "--data", CREDIT)
-    assert result.exit_code == 0
+    result = run("tree.json", "rules.py", "rules.json", "tree.json", "--data", CREDIT)
+    assert (result.exit_code, result.stdout.count("\n")) == (0, 2)
     for line in result.stdout.splitlines():
         assert "0 disagreements" in line
         assert "(4,454 yours), 11 of 11 leaves reached" in line
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pl.Series([datetime(2024, 1, 1, hour, tzinfo=ZoneInfo("Asia/Tokyo")) for hour in (1, 2)]),
+        pl.Series([datetime.min, datetime.max]),
+        pl.Series([date(9999, 12, 30), date.max]),
+        pl.Series([2**63 + 5, 2**64 - 1], dtype=pl.UInt64),
+        pl.Series([1e308, 1.7e308]),
+        pl.Series([0.0, 5e-324]),
+        pl.Series(["a\0", "a"]),
+    ],
+)
+def test_extreme_values_in_the_users_rows(column, tmp_path):
+    frame = pl.DataFrame({"x": column, "y": ["A", "B"]})
+    tree = id3gen.learn(frame, "y", prune=False).tree
+    files = [written(tmp_path, tree, to) for to in ("python", "json")]
+    for verdict in verify(tree, files, data=frame):
+        assert verdict.passed, verdict.report()
+        assert (verdict.data_rows, verdict.leaves_reached) == (2, 2)
 
 
 def test_a_hand_edit_is_shown_with_its_rows():
@@ -193,6 +217,7 @@ def test_only_rows_that_ran_can_pass(body, status, message):
     ("arguments", "complaint"),
     [
         ("gone.py", "gone.py"),
+        ("tree.json", "no file to verify"),
         ("empty.csv", "Give --to"),
         ("rules.py --data empty.csv", "no rows"),
         ("rules.py --emit-sql", "no self-checking query"),

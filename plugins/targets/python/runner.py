@@ -16,7 +16,8 @@ _ROWS_PER_SECOND = 1000
 
 def run(trial: Trial) -> Run:
     engine = f"Python {platform.python_version()}"
-    request = trial.code, str(trial.path), trial.tree.classes, [*map(dict, trial.rows)]
+    rows = [row if type(row) is dict else dict(row) for row in trial.rows]
+    request = trial.code, str(trial.path), trial.tree.classes, rows
     seconds = _SECONDS_AT_LEAST + len(trial.rows) // _ROWS_PER_SECOND
     try:
         process = subprocess.run(
