@@ -43,6 +43,12 @@ _PARSERS: Mapping[type, Callable[[str], object]] = {
 )
 @click.option("--table", metavar="NAME", help="The table that the SQL reads.")
 @click.option("--name", metavar="NAME", help="The name of the function, view or macro.")
+@click.option(
+    "--plain",
+    is_flag=True,
+    default=None,
+    help="Leave out SQL's COLLATE guards, for columns known to compare text exactly.",
+)
 @unseen_option
 @click.option(
     "--templates",

@@ -58,6 +58,11 @@ def test_a_dialect_implies_sql():
     )
 
 
+def test_plain_sql_has_no_collation_guards():
+    assert "COLLATE" in run("tree.json --to sql").stdout
+    assert "COLLATE BINARY" not in run("tree.json --to sql --plain").stdout.partition("CASE")[2]
+
+
 def test_a_plugins_options_take_the_types_of_their_defaults():
     assert (
         run("tree.json --plugin plugin.py --to ratio --option by=4 --option loud=yes").stdout
