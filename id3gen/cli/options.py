@@ -48,6 +48,7 @@ reading_options = combined(
         type=click.Choice(CHOICES["date_order"]),
         help="Whether 01/02/2024 is day-first or month-first.",
     ),
+    click.option("--first-year", type=int, help="The earliest year that two digits can mean."),
     click.option("--header-row", type=int, help="The row that holds the column names."),
     click.option(
         "--skip-row",

@@ -102,7 +102,7 @@ def settle_spellings(column: Column, place: Place, is_target: bool = False) -> C
             f"{place.at(row)}: {problem} They were merged; the rules know only {shown(common)}."
         )
         return learned_column(coded.renamed([usual[key] for key in keys]), feature.name)
-    if place.table.header_row and (is_target or len(keys) <= _FEW_CATEGORIES):
+    if not place.table.typed and (is_target or len(keys) <= _FEW_CATEGORIES):
         advice = "Make them one value with --case merge, or keep them apart with --case keep."
         raise place.error(row, f"{problem} {advice}")
     place.remarks.append(f"{place.at(row)}: {problem} They are kept apart.")

@@ -1,4 +1,4 @@
-"""Works out what the text cells of a file's column stand for."""
+"""Reads the text cells of a file's column as numbers, dates, booleans or text."""
 
 import re
 from dataclasses import dataclass
@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from ..errors import Id3genError, listed
 from ..tree import Feature
-from .dates import CENTURY_PIVOT, FULL_YEAR, MAYBE_DATE, read_dates
+from .dates import FIRST_YEAR, FULL_YEAR, read_dates
 from .numbers import (
     LEADING_ZERO,
     POINT_IN_DOUBT,
-    WITH_UNIT,
     Ambiguous,
     is_number,
     plain_numbers,
@@ -39,33 +38,12 @@ GAP_WORDS = (
 )
 _LIKELY_GAPS = {"na", "n/a", "nan", "null", "<na>", "\\n", "?", "#n/a"}
 _SAMPLE = 50
-_FEW = 10
 Mask = NDArray[np.bool_]
-
-
-def guess(
-    spelled: Spelled, place: Place, *, lenient: bool, remedy: str, labels: bool = False
-) -> Typed:
-    """Type a column for learning. In doubt, stop; or if `lenient`, keep it as text."""
-    numbers = None if spelled.quoted else _clean_numbers(spelled.texts, place, codes=True)
-    if numbers and (not lenient or numbers.type == "integer"):
-        return numbers
-    cells = Cells(from_texts(spelled.texts), place, trim=not spelled.quoted)
-    if labels and len(cells.counts) <= _FEW and (cells.present & ~cells.numeric).any():
-        # Grades such as 1, 2, 3 and U are labels, unless one is so rare that it may be a slip.
-        lenient = lenient or bool((cells.counts[cells.present] > 1).all())
-    try:
-        typed = _guess(cells, lenient, remedy)
-    except Id3genError:
-        if not lenient:
-            raise
-        typed = None
-    return typed or cells.as_text(remark=True)
 
 
 def as_numbers(spelled: Spelled, place: Place, remedy: str) -> Typed:
     """Read a column that has to hold numbers or, failing that, dates."""
-    if numbers := _clean_numbers(spelled.texts, place):
+    if numbers := clean_numbers(spelled.texts, place):
         return numbers
     cells = Cells(from_texts(spelled.texts), place)
     if not cells.numeric.any() and (dates := cells.dates()).is_not_null().any():
@@ -77,7 +55,7 @@ def as_feature(spelled: Spelled, place: Place, feature: Feature) -> Typed:
     """Read a column as a model typed it."""
     remedy = "The model needs one there: correct it, or name it as a gap with --missing"
     if feature.type in ("number", "integer"):
-        numbers = _clean_numbers(spelled.texts, place)
+        numbers = clean_numbers(spelled.texts, place)
         return numbers or Cells(from_texts(spelled.texts), place).as_numbers(remedy)
     cells = Cells(from_texts(spelled.texts), place, trim=not spelled.quoted)
     if feature.type == "text":
@@ -87,7 +65,7 @@ def as_feature(spelled: Spelled, place: Place, feature: Feature) -> Typed:
     return cells.as_dates(cells.dates(), remedy)
 
 
-def _clean_numbers(texts: pl.Series, place: Place, codes: bool = False) -> Ordered | None:
+def clean_numbers(texts: pl.Series, place: Place, codes: bool = False) -> Ordered | None:
     """The quick way, for numbers as programs write them. `codes` says that 007 may be a code."""
     for part in (texts.head(_SAMPLE), texts):
         numbers = part.cast(pl.Float64, strict=False)
@@ -101,9 +79,9 @@ def _clean_numbers(texts: pl.Series, place: Place, codes: bool = False) -> Order
     if values.gaps and values.absent().all():
         return None
     doubts = [LEADING_ZERO] if codes else []
-    if place.table.reading.decimal == ",":
+    if place.decimal == ",":
         doubts.append(r"\.")
-    elif not point_is_decimal(place.table):
+    elif not point_is_decimal(place):
         pointed = texts.filter(texts.str.contains(".", literal=True))
         if len(pointed) and pointed.str.contains(POINT_IN_DOUBT).all():
             return None
@@ -135,11 +113,11 @@ class Cells:
 
     @cached_property
     def present(self) -> Mask:
-        return _mask(self.values.is_not_null())
+        return mask_of(self.values.is_not_null())
 
     @cached_property
     def numeric(self) -> Mask:
-        return _mask(is_number(self.values, self.place.table))
+        return mask_of(is_number(self.values, self.place))
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:
@@ -151,7 +129,7 @@ class Cells:
         return row, self.texts[int(self.coded.codes[row])]
 
     def as_text(self, known: frozenset[object] = frozenset(), remark: bool = False) -> Coded:
-        if remark and (gaps := _mask(self.texts.is_not_null()) & ~self.present).any():
+        if remark and (gaps := mask_of(self.texts.is_not_null()) & ~self.present).any():
             words = [w for w in self.texts.filter(gaps).sort() if w.lower() in _LIKELY_GAPS]
             if words:
                 self.place.remarks.append(
@@ -167,14 +145,14 @@ class Cells:
     def as_booleans(self, remedy: str) -> Coded:
         truths = {"true": True, "false": False, "1": True, "0": False}
         words = self.values.str.to_lowercase()
-        self._require(_mask(words.is_in(list(truths))), "true or false", remedy)
+        self._require(mask_of(words.is_in(list(truths))), "true or false", remedy)
         levels = [truths.get(word) for word in words]
         return Coded("boolean", levels, self.coded.codes).renamed(levels)
 
     def as_numbers(self, remedy: str) -> Typed:
         self._require(self.numeric, "a number", remedy)
         try:
-            plain = plain_numbers(self.values, self.place.table)
+            plain = plain_numbers(self.values, self.place)
         except Ambiguous as doubt:
             raise self._doubt(doubt) from None
         numbers = plain.cast(pl.Float64).to_numpy()
@@ -188,16 +166,19 @@ class Cells:
 
     def dates(self) -> pl.Series:
         try:
-            return read_dates(self.values, self.place.table.reading.date_order)
+            return read_dates(self.values, self.place.table.reading)
         except Ambiguous as doubt:
             raise self._doubt(doubt) from None
 
     def as_dates(self, dates: pl.Series, remedy: str) -> Ordered:
-        self._require(_mask(dates.is_not_null()), "a date", remedy)
-        if not self.values.str.contains(FULL_YEAR).all():
+        self._require(mask_of(dates.is_not_null()), "a date", remedy)
+        if (
+            not self.place.table.reading.first_year
+            and not self.values.str.contains(FULL_YEAR).all()
+        ):
             self.place.remarks.append(
                 f"The two-digit years in column {self.place.name!r} were read as "
-                f"19{CENTURY_PIVOT} to 20{CENTURY_PIVOT - 1}."
+                f"{FIRST_YEAR} and later. --first-year changes that."
             )
         moments = dates.extend_constant(None, 1).to_numpy().take(self.coded.codes)
         return from_moments(moments, utc=getattr(dates.dtype, "time_zone", None) is not None)
@@ -218,79 +199,7 @@ class Cells:
         return self.place.error(self.coded.first_row(doubt.position), str(doubt))
 
 
-def _guess(cells: Cells, lenient: bool, remedy: str) -> Typed | None:
-    if not cells.present.any():
-        return None
-    if cells.trim:
-        truths = _mask(cells.values.str.to_lowercase().is_in(["true", "false"]))
-        if (truths == cells.present).all():
-            return cells.as_booleans(remedy)
-    if not cells.values.str.contains(r"\d").any():
-        return None
-    if cells.trim and (typed := _guess_numbers(cells, lenient, remedy)):
-        return typed
-    if _mostly(cells, _mask(cells.values.str.contains(MAYBE_DATE))):
-        dates = cells.dates()
-        if _mostly(cells, _mask(dates.is_not_null())):
-            return cells.as_dates(dates, remedy)
-    return None
-
-
-def _guess_numbers(cells: Cells, lenient: bool, remedy: str) -> Typed | None:
-    place = cells.place
-    codes = _mask(cells.values.str.contains(LEADING_ZERO)) & cells.numeric
-    if codes.any():
-        if (cells.numeric == cells.present).all() and not lenient:
-            place.remarks.append(
-                f"Column {place.name!r} stays text, because {shown(cells.first(codes)[1])} has a "
-                "leading zero. --numeric reads it as numbers."
-            )
-        return None
-    if _mostly(cells, cells.numeric):
-        typed = cells.as_numbers(remedy)
-        if isinstance(typed, Coded):
-            # No engine has an integer type for longer ones.
-            return typed if max(map(abs, typed.levels)) < 2**63 else None
-        if lenient and typed.type == "number":
-            # As categories, versions such as 1.1 and 1.10 must stay apart.
-            distinct = np.unique(typed.numbers[~typed.absent()])
-            if len(distinct) < cells.values.drop_nulls().n_unique():
-                return None
-        return None if cells.values.str.contains("^[0-9]{39,}$").any() else typed
-    if not lenient and _have_one_unit(cells):
-        row, text = cells.first(cells.present & ~cells.numeric)
-        raise place.error(
-            row, f"{shown(text)} is a number with a unit, like most of the column. {remedy}."
-        )
-    if not lenient and 2 * cells.counts[cells.numeric].sum() > cells.counts[cells.present].sum():
-        row, text = cells.first(cells.present & ~cells.numeric)
-        place.remarks.append(
-            f"{place.at(row)}: {shown(text)} is not a number, so the column is read as text."
-        )
-    return None
-
-
-def _mostly(cells: Cells, fitting: Mask) -> bool:
-    """Tell whether the other texts are strays, rather than categories such as 2, 4 and "more"."""
-    strays = cells.present & ~fitting
-    n_fitting, n_strays = cells.counts[fitting].sum(), cells.counts[strays].sum()
-    if n_fitting <= n_strays:
-        return False
-    few_words = fitting.sum() >= _FEW and strays.sum() <= 20
-    return bool(n_strays <= 1 or 9 * n_strays <= n_fitting or few_words)
-
-
-def _have_one_unit(cells: Cells) -> bool:
-    texts = cells.values.filter(cells.present & ~cells.numeric).head(1000)
-    # A few values that keep coming back, such as "36 months", serve well as categories.
-    if len(texts) < 3 or (len(texts) < _FEW and 2 * len(texts) < cells.counts.sum()):
-        return False
-    parts = texts.str.extract_groups(WITH_UNIT).struct.unnest()
-    units = parts["before"].fill_null(parts["after"]).str.strip_chars().drop_nulls()
-    return len(units) > 0 and bool(units.unique_counts().to_numpy().max() >= 0.9 * len(texts))
-
-
-def _mask(flags: pl.Series) -> Mask:
+def mask_of(flags: pl.Series) -> Mask:
     return flags.fill_null(False).to_numpy()
 
 

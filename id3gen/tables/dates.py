@@ -3,6 +3,7 @@
 import polars as pl
 
 from .numbers import Ambiguous
+from .reading import Reading
 from .table import shown
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -35,19 +36,21 @@ _ISO = {
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2} [0-9:]{6}[0-5][0-9](\.[0-9]{1,6})?$": "%Y-%m-%d %H:%M:%S%.f",
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{6}[0-5][0-9](\.[0-9]{1,6})?$": "%Y-%m-%dT%H:%M:%S%.f",
 }
-#: Two-digit years from here on are in the 1900s, as in POSIX.
-CENTURY_PIVOT = 69
+#: Two-digit years fall in the hundred years from here on, as in POSIX.
+FIRST_YEAR = 1969
+#: These are as likely to be a birth in one century as a due date in the next.
+_YEARS_IN_DOUBT = (40, 68)
 FULL_YEAR = r"^[^:]*[0-9]{4}"
 
 
-def read_dates(texts: pl.Series, order: str | None) -> pl.Series:
+def read_dates(texts: pl.Series, reading: Reading) -> pl.Series:
     """Give dates, or timestamps where any text has a time; null for what is neither."""
     moments = _iso_dates(texts)
     if moments is None:
-        parts = _parts(texts, order)
+        parts = _parts(texts, reading.date_order)
         if parts is None:
             return pl.repeat(None, len(texts), dtype=pl.Date, eager=True)
-        moments = _assemble(parts, texts)
+        moments = _assemble(_with_full_years(parts, texts, reading.first_year), texts)
     in_range = moments.dt.year().is_between(1, 9999).fill_null(False)
     return pl.select(pl.when(in_range).then(moments)).to_series()
 
@@ -102,13 +105,25 @@ def _date_order(parts: pl.DataFrame, texts: pl.Series) -> str:
     return "mdy" if len(month_first) else "dmy"
 
 
+def _with_full_years(parts: pl.DataFrame, texts: pl.Series, first: int | None) -> pl.DataFrame:
+    short, year = pl.col("year").str.len_bytes() == 2, pl.col("year").cast(pl.Int64)
+    if not first and len(at := parts.filter(short, year.is_between(*_YEARS_IN_DOUBT))["at"]):
+        raise Ambiguous(
+            at[0],
+            f"the year in {shown(texts[at[0]])} could be in the 1900s or the 2000s. "
+            "Name the earliest possible year, such as --first-year 1930.",
+        )
+    first = first or FIRST_YEAR
+    return parts.with_columns(
+        year=pl.when(short).then(first + (year - first) % 100).otherwise(year)
+    )
+
+
 def _assemble(parts: pl.DataFrame, texts: pl.Series) -> pl.Series:
     def number(name: str) -> pl.Expr:
         return pl.col(name).cast(pl.Int64).fill_null(0)
 
-    century = pl.when(number("year") >= CENTURY_PIVOT).then(1900).otherwise(2000)
-    year = number("year") + pl.when(pl.col("year").str.len_bytes() == 2).then(century).otherwise(0)
-    moment = pl.format("{}-{}-{}", year, "month", "day").str.to_date("%Y-%m-%d", strict=False)
+    moment = pl.format("{}-{}-{}", "year", "month", "day").str.to_date("%Y-%m-%d", strict=False)
     zoned = parts["zone"].is_not_null()
     if zoned.any() and not zoned.all():
         at, other = parts["at"].filter(~zoned)[0], parts["at"].filter(zoned)[0]

@@ -30,6 +30,7 @@ _FIRST_DAY, _LAST_DAY = np.array(["0001-01-01", "9999-12-31"], "M8[D]").view(np.
 
 def frame_table(data: Any, reading: Reading) -> Table:
     """Wrap a pandas, Polars or Arrow table, a NumPy array, a mapping, or rows or dicts."""
+    columns: Sequence[Any]
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if isinstance(data, pl.DataFrame):

@@ -87,7 +87,8 @@ def grid_table(
         lambda: written,
         header + 1,
         separator,
-        tuple(remarks),
+        typed=False,
+        remarks=tuple(remarks),
     )
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from .table import Table, shown
+from .table import Place, Table, shown
 
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 _SPACES = " \u00a0\u202f\u2009'’"
@@ -34,27 +34,27 @@ class Ambiguous(Exception):
         self.position = position
 
 
-def is_number(texts: pl.Series, table: Table) -> pl.Series:
+def is_number(texts: pl.Series, place: Place) -> pl.Series:
     """Tell which texts spell a number with some decimal mark that is allowed."""
-    marks = table.reading.decimal or _NUMBER
+    marks = place.decimal or _NUMBER
     return texts.str.contains("|".join(_NUMBER[mark] for mark in marks))
 
 
-def point_is_decimal(table: Table) -> bool:
+def point_is_decimal(place: Place) -> bool:
     """Tell whether 1.234 can be taken at face value, with no look at the other cells."""
-    if table.reading.decimal:
-        return table.reading.decimal == "."
-    return table.separator in (",", None)
+    if place.decimal:
+        return place.decimal == "."
+    return place.table.separator == ","
 
 
-def plain_numbers(texts: pl.Series, table: Table) -> pl.Series:
+def plain_numbers(texts: pl.Series, place: Place) -> pl.Series:
     """Respell numbers as a program would write them. All of `texts` are numbers or null."""
-    mark = table.reading.decimal or _decimal_mark(texts, table)
+    mark = place.decimal or _decimal_mark(texts, place)
     bare = texts.str.replace_all(f"[{_SPACES}{'.' if mark == ',' else ','}]", "")
     return bare.str.replace_many([",", "−"], [".", "-"])
 
 
-def _decimal_mark(texts: pl.Series, table: Table) -> str:
+def _decimal_mark(texts: pl.Series, place: Place) -> str:
     fits = {mark: texts.str.contains(pattern).fill_null(True) for mark, pattern in _NUMBER.items()}
     possible = [mark for mark in fits if fits[mark].all()]
     if len(possible) == 1:
@@ -68,12 +68,12 @@ def _decimal_mark(texts: pl.Series, table: Table) -> str:
         )
     marked = texts.str.contains("[.,]").arg_true()
     commas = texts.str.contains(",", literal=True).any()
-    if marked.is_empty() or (not commas and point_is_decimal(table)):
+    if marked.is_empty() or (not commas and point_is_decimal(place)):
         return "."
-    elsewhere = _marks_in_use(table)
+    elsewhere = _marks_in_use(place.table)
     if len(elsewhere) == 1:
         return elsewhere[0]
-    if not commas and not elsewhere and table.separator != ";":
+    if not commas and not elsewhere and place.table.separator != ";":
         return "."
     text = texts[marked[0]]
     raise Ambiguous(
@@ -85,9 +85,9 @@ def _decimal_mark(texts: pl.Series, table: Table) -> str:
 
 def _marks_in_use(table: Table) -> list[str]:
     """The decimal marks that other columns of numbers leave no doubt about."""
-    marks = set()
-    for cells in table.columns.values():
-        if isinstance(cells, pl.Series):
+    marks: set[str] = set()
+    for name, cells in table.columns.items():
+        if isinstance(cells, pl.Series) and name not in table.number_cells:
             texts = cells.head(_EVIDENCE_ROWS).str.strip_chars()
             texts = texts.filter(texts.str.contains("[0-9]"))
             fitting = [mark for mark in _NUMBER if texts.str.contains(_NUMBER[mark]).all()]

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from functools import cache
 from itertools import count
 from numbers import Integral, Real
 from typing import Any
@@ -51,10 +50,10 @@ def from_levels(levels: list[Any], codes: NDArray[Any], place: Place) -> Coded:
         if not _is_missing(level) and not (isinstance(level, str) and level in place.markers)
     }
     kinds: dict[ColumnType, int] = {}
-    for position, level in present.items():
-        kind = _kind(type(level))
+    for cls, position in {type(present[at]): at for at in reversed(present)}.items():
+        kind = _kind(cls)
         if kind is None:
-            raise _unusable(level, coded.first_row(position), place)
+            raise _unusable(levels[position], coded.first_row(position), place)
         kinds.setdefault(kind, position)
     if len({_FAMILIES.get(kind, kind) for kind in kinds}) > 1:
         raise _mixed(coded, list(kinds.values()), place)
@@ -89,7 +88,6 @@ def _beyond_floats(coded: Coded) -> bool:
     return coded.type == "integer" and max(map(abs, coded.levels), default=0) > EXACT_INTEGERS
 
 
-@cache
 def _kind(cls: type) -> ColumnType | None:
     kinds: list[tuple[Any, ColumnType | None]] = [
         (str, "text"),
@@ -150,10 +148,11 @@ def _encodable(coded: Coded, place: Place) -> Coded:
 
 def _refuse_booleans_among_numbers(cells: Sequence[Any], place: Place) -> None:
     # True equals 1, so the two would have merged unnoticed.
-    kinds = {_kind(cls) for cls in set(map(type, cells))}
-    if "boolean" in kinds and kinds & {"integer", "number"}:
+    kinds = {cls: _kind(cls) for cls in set(map(type, cells))}
+    numeric = {cls for cls, kind in kinds.items() if kind in ("integer", "number")}
+    if numeric and "boolean" in kinds.values():
         for row, cell in enumerate(cells):
-            if _kind(type(cell)) in ("integer", "number") and not _is_missing(cell):
+            if type(cell) in numeric and not _is_missing(cell):
                 raise place.error(row, f"{shown(cell)} is mixed with booleans. Use one type.")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import Id3genError, unknown_name
 
+_RANGES = {"header_row": (1, 10_000), "first_year": (1000, 9900)}
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -20,6 +21,8 @@ class Reading:
     separator: str | None = None
     decimal: str | None = None
     date_order: str | None = None
+    #: The start of the hundred years in which two-digit years fall.
+    first_year: int | None = None
     #: The line or sheet row that holds the column names, counted from 1.
     header_row: int | None = None
     #: Lines or sheet rows to leave out, counted from 1, or from the end where negative.
@@ -54,8 +57,10 @@ def reading_from(options: Mapping[str, Any], base: Reading = _DEFAULTS) -> Readi
     given["skip_rows"] = several(given.get("skip_rows", ()))
     if not all(isinstance(row, int) and row for row in given["skip_rows"]):
         raise Id3genError("--skip-row takes row numbers, counted from 1, or from -1 at the end.")
-    if not isinstance(header_row := given.get("header_row", 1), int) or header_row < 1:
-        raise Id3genError(f"--header-row takes a number from 1 up, not {header_row!r}.")
+    for name, (low, high) in _RANGES.items():
+        if not isinstance(number := given.get(name, low), int) or not low <= number <= high:
+            option = name.replace("_", "-")
+            raise Id3genError(f"--{option} takes a number from {low} to {high}, not {number!r}.")
     if "separator" in given:
         given["separator"] = _separator(str(given["separator"]))
     if "encoding" in given:

@@ -36,7 +36,7 @@ def json_table(text: bytes, source: str, reading: Reading) -> Table:
     def written() -> list[pl.Series]:
         return [_series(cells).alias(name) for name, cells in columns.items()]
 
-    return Table(columns, len(records), _from_json, reading, source, written=written)
+    return Table(columns, len(records), _from_json, reading, source, written=written, typed=False)
 
 
 def _documents(text: str) -> Iterator[Any]:

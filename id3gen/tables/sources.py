@@ -37,6 +37,7 @@ _FILE_OPTIONS = {
     "separator": ("CSV",),
     "decimal": ("CSV", "xlsx", "JSON"),
     "date_order": ("CSV", "xlsx", "JSON"),
+    "first_year": ("CSV", "xlsx", "JSON"),
     "header_row": ("CSV", "xlsx"),
     "skip_rows": ("CSV", "xlsx"),
     "columns": ("in-memory",),

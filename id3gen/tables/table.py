@@ -40,6 +40,10 @@ class Table:
     #: Set for CSV and xlsx, whose header and last rows may not be what they seem.
     header_row: int | None = None
     separator: str | None = None
+    #: The columns of a sheet whose numbers are all number cells, so that we spelled them ourselves.
+    number_cells: frozenset[str] = frozenset()
+    #: Whether the source states each column's type, so that its values are as someone meant them.
+    typed: bool = True
     remarks: tuple[str, ...] = ()
     #: Set for a summary of a larger table: how many rows each one stands for. They have no numbers.
     repeats: NDArray[np.int64] | None = None
@@ -64,9 +68,10 @@ class Table:
         error = unknown_name("column", name, self.columns)
         if self.header_row is None or "Did you mean" in str(error):
             raise error
+        other = "--separator" if self.separator else "--sheet"
         raise Id3genError(
             f"{error} These are the names in row {self.header_row} of {self.source}; "
-            "if that is not its header, set --header-row or --separator."
+            f"if that is not the header, set --header-row or {other}."
         )
 
     def values(self, place: "Place") -> Values:
@@ -110,6 +115,11 @@ class Place:
     name: str
     markers: tuple[str, ...] = ()
     remarks: list[str] = field(default_factory=list)
+
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark, where it is known."""
+        return "." if self.name in self.table.number_cells else self.table.reading.decimal
 
     def at(self, position: int) -> str:
         if self.table.repeats is not None:

@@ -1,23 +1,23 @@
 """Types and encodes a table for learning."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import Id3genError, listed, unknown_name
+from ..errors import Id3genError, listed
 from ..limits import MAX_CLASSES
 from ..tree import Feature
 from . import cells, extra_rows
 from .categories import learned_column, settle_spellings, without_markers
 from .columns import Column, TrainingTable
-from .reading import several
+from .guessing import guess
+from .plan import plan_of
 from .sources import read_table
 from .table import Place, Table, counted, shown
 from .values import EXACT_INTEGERS, Coded, Ordered, Spelled, Typed, as_coded, as_ordered
 
-_TASKS = ("classification", "regression")
 _USUAL_CLASSES = 20
 _MOST_CLASSES_UNASKED = 100
 _CORRECT_IT = "Correct it, name it as a gap with --missing"
@@ -36,69 +36,47 @@ def training_table(
     **reading: Any,
 ) -> TrainingTable:
     """Read the rows that have a target and a weight above zero."""
-    if task is not None and task not in _TASKS:
-        raise unknown_name("task", str(task), _TASKS)
     table = read_table(data, **reading)
     if not table.n_rows:
         problem = "has a header but no rows" if table.columns else "is empty"
         raise Id3genError(f"{table.source or 'The table'} {problem}, so there is nothing to learn.")
-    target = table.find(target)
-    roles = roles_of(table, target, weight, ignore, categorical, numeric)
-    declared = {"--categorical": "classification", "--numeric": "regression"}.get(roles[target])
-    if task and declared and task != declared:
-        raise Id3genError(f"{roles[target]} {target!r} contradicts --task {task}.")
+    plan = plan_of(
+        table,
+        target,
+        task=task,
+        weight=weight,
+        ignore=ignore,
+        categorical=categorical,
+        numeric=numeric,
+        all_categorical=all_categorical,
+    )
     remarks = list(table.remarks)
-    table, labels = _labelled_rows(table, target, task or declared, remarks)
+    table, labels = _labelled_rows(table, plan.target, plan.task, remarks)
     weights = None
-    if weight is not None:
-        weights = read_weights(table, table.find(weight))
+    if plan.weight is not None:
+        weights = read_weights(table, plan.weight)
         if len(kept := weights.nonzero()[0]) < table.n_rows:
             remarks.append(f"Left out {counted(table.n_rows - len(kept), 'row')} of weight 0.")
             table, labels, weights = table.take(kept), labels.take(kept), weights.take(kept)
-    target_place = _place(table, target)
-    labelled = target_column(labels, target_place, task or declared)
-
-    def read(place: Place) -> Column:
-        role = roles.get(place.name, "--categorical" if all_categorical else None)
-        return feature_column(place, role)
-
-    unused = {target, *(name for name, role in roles.items() if role in ("--ignore", "--weight"))}
-    places = [_place(table, name) for name in table.columns if name not in unused]
-    columns = tuple(table.each(read, places))
+    target_place = _place(table, plan.target)
+    labelled = target_column(labels, target_place, plan.task)
+    places = [_place(table, name) for name in plan.features]
+    columns = table.each(lambda place: feature_column(place, plan.features[place.name]), places)
     if extra_rows.may_have_extra_rows(table):
         extra_rows.refuse_unlabelled_totals(table, (*columns, labelled))
+    markers = table.reading.missing
     remarks += [remark for place in (target_place, *places) for remark in place.remarks]
-    if markers := table.reading.missing:
-        remarks.append(
-            f"Read {listed(markers)} as missing. Generated code expects None or NULL there instead."
-        )
-    typed_by_name = frozenset(roles).difference(unused)
-    return TrainingTable(columns, labelled, weights, markers, typed_by_name, tuple(remarks))
+    remarks += marker_remarks(markers)
+    return TrainingTable(tuple(columns), labelled, weights, markers, plan.declared, tuple(remarks))
+
+
+def marker_remarks(markers: Sequence[str]) -> list[str]:
+    advice = "Generated code expects None or NULL there instead."
+    return [f"Read {listed(markers)} as missing. {advice}"] if markers else []
 
 
 def _place(table: Table, name: str) -> Place:
     return Place(table, name, table.reading.missing)
-
-
-def roles_of(
-    table: Table, target: str, weight: str | None, *lists: Iterable[str]
-) -> dict[str, str]:
-    """Map each column that an option names to that option."""
-    roles: dict[str, str] = {}
-    options = ("--weight", "--ignore", "--categorical", "--numeric")
-    for option, names in zip(options, (weight, *lists), strict=True):
-        for name in _columns(table, names, split=option != "--weight"):
-            other = "--target" if name == target and option in options[:2] else roles.get(name)
-            if other not in (None, option) and (other, option) != options[:2]:
-                raise Id3genError(f"Column {name!r} is given to both {other} and {option}.")
-            roles[name] = option
-    return {target: "--target", **roles}
-
-
-def _columns(table: Table, names: object, split: bool) -> Iterator[str]:
-    for name in map(str, several(names)):
-        is_list = split and "," in name and not table.matches(name)
-        yield from map(table.find, filter(str.strip, name.split(",")) if is_list else [name])
 
 
 def _labelled_rows(
@@ -134,7 +112,7 @@ def read_labels(place: Place, task: str | None) -> Typed:
         labels = cells.as_numbers(labels, place, f"{_CORRECT_IT}, or drop --task regression")
     elif isinstance(labels, Spelled):
         remedy = f"{_CORRECT_IT}, or take the values as labels with --task classification"
-        labels = cells.guess(labels, place, lenient=task is not None, remedy=remedy, labels=True)
+        labels = guess(labels, place, lenient=task is not None, remedy=remedy, labels=True)
     return without_markers(labels, place.markers)
 
 
@@ -191,7 +169,7 @@ def feature_column(place: Place, role: str | None) -> Column:
         found = place.table.values(place)
         if isinstance(found, Spelled):
             remedy = f"{_CORRECT_IT}, read the column as text with --categorical, or --ignore it"
-            found = cells.guess(found, place, lenient=role is not None, remedy=remedy)
+            found = guess(found, place, lenient=role is not None, remedy=remedy)
         values = without_markers(found, place.markers)
     if isinstance(values, Coded) or role == "--categorical":
         return settle_spellings(_category_column(values, place), place)

@@ -164,6 +164,13 @@ def test_a_sheet_keeps_codes_and_times(save, encoded):
     assert encoded(path) == encoded(rows, columns=["code", "at", "y"])
 
 
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_only_a_sheets_text_cells_can_have_a_decimal_comma(options, save):
+    rows = [["cell", "text", "proof", "y"], [1.234, "1.234", "0,5", "a"]]
+    table = training_table(save(workbook({"Cover": [["Flats"]], "A": rows})), "y", **options)
+    assert [column.values[0] for column in table.columns] == [1.234, 1234, 0.5]
+
+
 def test_json_strings_stay_text(save):
     path = save('{"x": "1", "n": 1, "y": "true"}\n{"x": " 2", "n": "NA", "y": "false"}\n')
     table = training_table(path, "y")

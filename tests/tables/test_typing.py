@@ -81,6 +81,7 @@ def test_spellings(cells, kind, values, column):
         (["1", "2", "3 kg"], "--categorical", {"categorical": "x"}, ["1", "2", "3 kg"]),
         (["$1", "$2", "$3"], "row 2: .* with a unit", {"categorical": "x"}, ["$1", "$2", "$3"]),
         (["02/01/2024"], "row 2: .*day-first or month-first", {"date_order": "dmy"}, JANUARY[1:]),
+        (["25/11/63"], "row 2: .*1900s", {"first_year": 1930}, [date(1963, 11, 25)]),
         (["01/02/2024"], "--date-order", {"date_order": "mdy"}, JANUARY[1:]),
         (["31/1/2024", "1/31/2024"], "row 3: .*month-first", {"missing": "1/31/2024"}, None),
         (["2024-01-31", "2024-01-02", "2024-02-30"], "row 4: .*not a date", None, None),
