@@ -33,6 +33,8 @@ class Job:
     remarks: tuple[str, ...]
     #: The options to record in tree.json.
     recorded: dict[str, object]
+    #: The SQL dialect of the database that holds the rows, if one does.
+    dialect: str | None
 
     def learn(self, trace: Callable[[str], object] | None = None) -> Model:
         tree = fit(self.source, self.settings, self.scorer, trace)
@@ -68,7 +70,7 @@ def prepare(
         task: Task = "classification" if source.overview.target.categorical else "regression"
         scorer = scorer_for(settings.criterion or settings.preset.criteria[task], task, registry)
         remarks = (*table.remarks, *left_out)
-        yield Job(source, settings, scorer, table.missing_markers, remarks, recorded)
+        yield Job(source, settings, scorer, table.missing_markers, remarks, recorded, table.dialect)
 
 
 def _plain(value: Any) -> object:

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from ..files import write_files
+from ..files import check_outputs, write_files
 from ..treefile import tree_to_json
 from .console import deliver, remark, working
-from .learn import learn_and_describe, table_and_options
+from .learn import input_files, learn_and_describe, table_and_options
 from .options import given
 
 _FILES = {"python": "rules.py", "sql": "rules.sql", "json": "rules.json"}
@@ -21,11 +21,11 @@ _FILES = {"python": "rules.py", "sql": "rules.sql", "json": "rules.json"}
     help="The folder for tree.json, rules.py, rules.sql and rules.json.",
 )  # fmt: skip
 @click.option("--output", metavar="label,probability,rule", help="What the code gives for a row.")
-@click.option("--dialect", help="The SQL dialect. The default is sqlite.")
+@click.option("--dialect", help="The SQL dialect. The default is that of --db, or sqlite.")
 @click.option("--form", help="The SQL form. The default is a bare expression.")
 @click.option("--templates", type=click.Path(file_okay=False), help="Templates that override ours.")
 def command(
-    data: str,
+    data: str | None,
     out: Path,
     output: str | None,
     dialect: str | None,
@@ -38,19 +38,27 @@ def command(
 
     if "probability" in (output or ""):
         options["prune_for"] = options["prune_for"] or "probability"
-    model, summary = learn_and_describe(data, **options)
+    inputs = input_files(data, options)
+    check_outputs([out / name for name in ("tree.json", *_FILES.values())], inputs=inputs)
+    # --table names the table that the SQL reads, which with --db is also the one to learn from.
+    table = options["table"]
+    if options["db"] is None or options["query"] is not None:
+        options["table"] = None
+    model, summary, own_dialect = learn_and_describe(data, **options)
+    dialect = dialect or own_dialect
     plugins = options["plugins"]
     shared = given({"output": output, "templates": templates, "plugins": plugins})
-    own = {"sql": given({"dialect": dialect, "form": form})}
+    own = {"sql": given({"dialect": dialect, "form": form, "table": table})}
     code = {
         out / file: model.compile(to, **shared, **own.get(to, {})) for to, file in _FILES.items()
     }
     files = {out / "tree.json": tree_to_json(model.tree), **code}
-    write_files(files, inputs=[data, *plugins])
+    write_files(files, inputs=inputs)
     deliver(summary)
     remark(f"Wrote {', '.join(map(str, files))}.")
     with working("Verifying"):
-        verdicts = verify(model.tree, code, plugins=plugins)
+        db = options["db"] if dialect == own_dialect else None
+        verdicts = verify(model.tree, code, **given({"plugins": plugins, "db": db}))
     for verdict in verdicts:
         remark(verdict.report())
     if any(verdict.failed for verdict in verdicts):

@@ -18,3 +18,13 @@ database_options = combined(
         help="Where to count the rows. The default is memory if they fit.",
     ),
 )
+
+
+def database_file(url: str | None) -> str | None:
+    """The file that a URL names, if its engine keeps a database in one."""
+    if url is None:
+        return None
+    from ..database.urls import parse_url
+
+    address = parse_url(url)[1]
+    return None if address.host else address.database

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from ..files import check_outputs
 from ..model import Model
 from ..review import tree_text
 from ..review.wording import counted, printable
@@ -15,7 +16,7 @@ from ..settings import PRESETS, Goal
 from ..tree import Task, Tree
 from ..treefile import tree_to_json
 from .console import deliver, remark, working
-from .database import database_options
+from .database import database_file, database_options
 from .options import FILE, combined, given, plugin_option, reading_options
 
 if TYPE_CHECKING:
@@ -73,17 +74,24 @@ table_and_options = combined(
 @click.option("-o", "--out", type=FILE, help="Where to save the tree, such as tree.json.")
 def command(data: str | None, out: Path | None, **options: Any) -> None:
     """Learn a tree from a table."""
-    model, summary = learn_and_describe(data, **options)
+    inputs = input_files(data, options)
+    check_outputs([out] if out else [], inputs=inputs)
+    model, summary, _ = learn_and_describe(data, **options)
     if out:
-        deliver(tree_to_json(model.tree), out, inputs=[data, *options["plugins"]])
+        deliver(tree_to_json(model.tree), out, inputs=inputs)
     deliver(summary)
     remark(f"Wrote {out}." if out else "Nothing was saved. To keep the tree, add -o tree.json.")
 
 
+def input_files(data: str | None, options: dict[str, Any]) -> list[object]:
+    """The files that learning reads, which no output may replace."""
+    return [data, database_file(options["db"]), *options["plugins"]]
+
+
 def learn_and_describe(
     data: str | None, *, target: str, folds: int | None, trace: bool, **options: Any
-) -> tuple[Model, str]:
-    """Give the model and the text that presents it. Remarks are printed on the way."""
+) -> tuple[Model, str, str | None]:
+    """Give the model, the text that presents it, and any database's dialect. Print the remarks."""
     from ..job import prepare
 
     blocks: list[str] = []
@@ -96,7 +104,7 @@ def learn_and_describe(
     blocks.append(tree_text(model.tree))
     if held_out:
         blocks.append(_held_out_text(model.tree, held_out))
-    return model, "\n".join(blocks)
+    return model, "\n".join(blocks), job.dialect
 
 
 def _column_types(tree: Tree) -> str:

@@ -3,6 +3,6 @@
 Importing this package loads neither NumPy nor a driver.
 """
 
-from .opening import DATABASE_OPTIONS, PLACES, OpenTable, open_rows, open_table
+from .opening import DATABASE_OPTIONS, PLACES, open_rows, open_table, tally_table
 
-__all__ = ["DATABASE_OPTIONS", "PLACES", "OpenTable", "open_rows", "open_table"]
+__all__ = ["DATABASE_OPTIONS", "PLACES", "open_rows", "open_table", "tally_table"]

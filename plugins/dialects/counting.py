@@ -21,8 +21,11 @@ class _RelationConnection:
         self._relation, self._name = relation, name
         self._result: Any = None
 
+    def sql(self, query: str) -> Any:
+        return self._relation.query(self._name, query)
+
     def execute(self, query: str) -> Self:
-        self._result = self._relation.query(self._name, query)
+        self._result = self.sql(query)
         return self
 
     def __getattr__(self, name: str) -> Any:
@@ -60,7 +63,7 @@ DUCKDB = Counting(
     spread=_unnested,
     element="('[{list}]'::INT[])[{0} + 1]",
     position="list_position([{list}], {0})",
-    arrow=lambda raw, query: raw.execute(query).pl(),
+    arrow=lambda raw, query: raw.sql(query).pl(),
     settle=_settle_duckdb,
     lend=_lend_duckdb,
 )

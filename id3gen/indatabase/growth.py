@@ -1,0 +1,141 @@
+"""Follows a growing tree, and has the engine count each level in one scan."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from ..learner.source import Counts, Flags, Floats, Ints, Overview, Tests, Values, Windows
+from .histograms import NODE, Counter, Histogram, summed
+from .queries import ROWS, Output, rows_changed
+from .routes import Fork, category_fork, route, threshold_fork
+
+
+class DatabaseGrowth:
+    """Nodes are numbered from the root, level by level."""
+
+    def __init__(self, counter: Counter, overview: Overview) -> None:
+        self._counter, self._overview = counter, overview
+        self._n_bins = len(counter.bins.low)
+        self._forks: dict[int, Fork] = {}
+        self._n_nodes = 1
+        self._open_ids = np.zeros(1, np.int64)
+        #: The last level that was counted, by position among its open nodes.
+        self._level = Histogram(np.zeros(0, np.int64), np.zeros((0, counter.width), np.int64))
+        self._pending: tuple[Tests, Flags] | None = None
+
+    def counts(self) -> Iterator[Counts]:
+        if self._pending:
+            tests, opened = self._pending
+            self._level, expected = self._children(tests, opened), tests.totals[opened]
+        else:
+            self._level, expected = self._counter.by_bin("0"), None
+        (keys, stats), bins = self._level, self._counter.bins
+        n_features = len(bins.ordered)
+        nodes, features = np.divmod(np.arange(len(self._open_ids) * n_features), n_features)
+        starts = keys.searchsorted(nodes * self._n_bins + bins.first[features])
+        stops = np.append(starts[1:], len(keys))
+        if (starts == stops).any():
+            raise rows_changed()
+        totals = np.add.reduceat(stats, starts).reshape(len(self._open_ids), n_features, -1)
+        if (totals != (totals[:, 0] if expected is None else expected)[:, None]).any():
+            raise rows_changed()
+        entries = (keys % self._n_bins).astype(np.int32)
+        yield Counts(nodes, features, starts, stops, entries, stats, bins.low, bins.high)
+
+    def values(self, windows: Windows) -> Values:
+        values = self._counter.by_value(self._forks, self._open_ids, windows)
+        keys, stats = self._level
+        first, last = (windows.nodes * self._n_bins + each for each in windows[2:])
+        in_bins = _sums(stats, keys.searchsorted(first), keys.searchsorted(last, "right"))
+        if (in_bins != _sums(values.stats, values.starts, values.stops)).any():
+            raise rows_changed()
+        return values
+
+    def split(self, tests: Tests, opened: Flags) -> None:
+        engine = self._counter.rows.engine
+        spans = pairwise((tests.first_child + self._n_nodes).tolist())
+        for number, (node, span) in enumerate(zip(self._open_ids[tests.nodes], spans, strict=True)):
+            variable = self._counter.variables[tests.features[number]]
+            missing, children = int(tests.missing[number]), range(*span)
+            if variable.feature.categorical:
+                own = slice(*tests.first_code[number : number + 2])
+                pairs = zip(
+                    tests.codes[own].tolist(), tests.code_branches[own].tolist(), strict=True
+                )
+                fork = category_fork(engine, variable, children, dict(pairs), missing)
+            else:
+                fork = threshold_fork(engine, variable, children, tests.below[number], missing)
+            self._forks[int(node)] = fork
+        self._open_ids = opened.nonzero()[0] + self._n_nodes
+        self._n_nodes += len(opened)
+        self._pending = tests, opened
+
+    def leaf_summaries(self) -> Floats:
+        counter = self._counter
+        engine, target = counter.rows.engine, counter.target
+        leaves = {node: node for node in range(self._n_nodes) if node not in self._forks}
+        rows = counter.rows.adding(**{NODE: route(self._forks, leaves)})
+        summaries = np.zeros((self._n_nodes, counter.width))
+        by = [Output(NODE, pl.Int64)]
+        if target.feature.categorical:
+            by.append(Output(target.position(engine), pl.Int64))
+            nodes, positions, counts = (each.to_numpy() for each in rows.select([ROWS], by))
+            np.add.at(summaries, (nodes, target.codes[positions - 1]), counts)
+        else:
+            # Engines add plainly, so a large common part would cost the sum its last digits.
+            low, high = self._overview.target_range
+            common = min(max(0.0, low), high)
+            w = counter.weight.sql if counter.weight else engine.literal(1.0)
+            amounts = (w, f"{w} * ({target.field.sql} - {engine.literal(common)})")
+            outputs = [ROWS, *(Output(f"sum({sql})", pl.Float64) for sql in amounts)]
+            nodes, counts, weights, sums = (each.to_numpy() for each in rows.select(outputs, by))
+            summaries[nodes] = np.column_stack((counts, weights, sums + common * weights))
+        if counts.sum() != self._overview.rows:
+            raise rows_changed()
+        return summaries
+
+    def _children(self, tests: Tests, opened: Flags) -> Histogram:
+        """Count the open children. A test's largest is often its parent less the others."""
+        counter, n_bins = self._counter, self._n_bins
+        sizes = tests.totals.sum(axis=1) if counter.target.keys else tests.totals[:, 0]
+        firsts = tests.first_child[:-1]
+        test_of = np.arange(len(firsts)).repeat(np.diff(tests.first_child))
+        largest = np.lexsort((-sizes * opened, test_of))[firsts]
+        subtracted = opened[largest] & (np.add.reduceat(sizes * ~opened, firsts) < sizes[largest])
+        counted = opened | subtracted[test_of]
+        counted[largest[subtracted]] = False
+
+        first_id = self._n_nodes - len(opened)
+        results = {first_id + child: child for child in counted.nonzero()[0].tolist()}
+        keys, stats = counter.by_bin(route(self._forks, results))
+        places = np.where(opened, opened.cumsum() - 1, -1)
+        heirs = np.where(subtracted, places[largest], -1)
+        heir_of_parent = np.full(self._level.keys[-1] // n_bins + 1, -1)
+        heir_of_parent[tests.nodes] = heirs
+        parts = [
+            self._moved(keys, stats, places),
+            self._moved(keys, -stats, heirs[test_of]),
+            self._moved(*self._level, heir_of_parent),
+        ]
+        keys, stats = summed(*(np.concatenate(each) for each in zip(*parts, strict=True)))
+        if ((stats if counter.target.keys else stats[:, :1]) < 0).any():
+            raise rows_changed()
+        occupied = stats.any(axis=1)
+        return Histogram(keys[occupied], stats[occupied])
+
+    def _moved(self, keys: Ints, stats: Ints, new_nodes: Ints) -> Histogram:
+        """Renumber the nodes, leaving out those whose new number is -1."""
+        nodes, bins = np.divmod(keys, self._n_bins)
+        kept = new_nodes[nodes] >= 0
+        return Histogram(new_nodes[nodes[kept]] * self._n_bins + bins[kept], stats[kept])
+
+
+def _sums(stats: Ints, starts: Ints, stops: Ints) -> Ints:
+    # The running totals may wrap around, which their differences undo.
+    running = np.concatenate(
+        (np.zeros_like(stats, shape=(1, stats.shape[1])), stats.cumsum(axis=0))
+    )
+    sums: Ints = running[stops] - running[starts]
+    return sums

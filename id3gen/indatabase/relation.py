@@ -1,0 +1,155 @@
+"""A table or query in an engine, held open inside one snapshot."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from ..database import Connection, connect
+from ..errors import Id3genError
+from ..registry import Registry
+from ..sql import qualified_name
+from ..tables.frames import from_column
+from ..tables.reading import Reading
+from ..tables.sources import _check_options as check_options
+from ..tables.table import Table, counted, named
+from .fields import SOURCE, Field, read_fields
+from .opened import EngineRows, Reader
+from .queries import Engine, Rows
+from .sizes import worth_fetching
+
+
+@dataclass
+class Relation(EngineRows):
+    engine: Engine
+    #: A table's name, a subquery in parentheses or a function call.
+    sql: str
+    reading: Reading
+    #: One of `PLACES`.
+    count_in: str
+    #: What messages call it.
+    label: str
+    remarks: tuple[str, ...] = ()
+    #: The name of the dialect, where the engine is the user's own.
+    dialect: str | None = None
+    _fetched: dict[tuple[str, ...], Table] = field(default_factory=dict)
+
+    @cached_property
+    def header(self) -> Table:
+        """The columns with no rows, to look names up in."""
+        described = self.engine.connection.columns(self._aliased)
+        columns = named((column.name for column in described), described)
+        return Table(columns, 0, from_column, self.reading, self.label)
+
+    @cached_property
+    def n_rows(self) -> int:
+        return Rows(self.engine, self._aliased, {}).count()
+
+    def typed(
+        self, readers: Mapping[str, Reader], target: str | None = None, weight: str | None = None
+    ) -> "Relation":
+        return self
+
+    def fields(self, names: Iterable[str]) -> tuple[Rows, dict[str, Field]]:
+        columns = [self.header.columns[name] for name in dict.fromkeys(names)]
+        return read_fields(self.engine, self._aliased, columns, self.reading.missing)
+
+    def is_fetched(self, n_columns: int) -> bool:
+        if self.count_in != "auto":
+            return self.count_in == "memory"
+        return worth_fetching(self.n_rows * n_columns, remote=self.engine.counting.remote)
+
+    def choice(self, n_columns: int) -> str:
+        """Say where the rows are counted, and how to overrule that."""
+        rows, engine = counted(self.n_rows, "row"), self.engine.connection.engine
+        if self.is_fetched(n_columns):
+            done, why = f"Fetched {rows} from {engine}", "they fit in memory; --count-in database"
+        else:
+            done, why = (
+                f"Counted {rows} in {engine}",
+                "they are too many to fetch; --count-in memory",
+            )
+        return f"{done}, since {why} overrules that." if self.count_in == "auto" else f"{done}."
+
+    def fetch(self, names: Iterable[str]) -> Table:
+        """Bring some columns into memory, in the table's order and with the values counted here."""
+        wanted = set(names)
+        key = tuple(name for name in self.header.columns if name in wanted)
+        if key not in self._fetched:
+            rows, by_name = self.fields(key)
+            fields = list(by_name.values())
+            read = rows.select([each.output for each in fields])
+            exact = [
+                each.in_digits(self.engine) if _loses_digits(each, column) else each
+                for each, column in zip(fields, read, strict=True)
+            ]
+            if exact != fields:
+                read = rows.select([each.output for each in exact])
+            columns = {f.name: f.values(column) for f, column in zip(exact, read, strict=True)}
+            n_rows = len(read[0])
+            self._fetched = {
+                key: replace(self.header, columns=columns, n_rows=n_rows, remarks=self.remarks)
+            }
+        return self._fetched[key]
+
+    @property
+    def _aliased(self) -> str:
+        return f"{self.sql} AS {SOURCE}"
+
+
+def _loses_digits(field: Field, column: pl.Series) -> bool:
+    return not field.textual and field.loses_digits((column.min(), column.max()))
+
+
+@contextmanager
+def open_engine(database: object, registry: Registry) -> Iterator[tuple[Engine, str]]:
+    """Connect, and give a folder for scratch files that is removed afterwards."""
+    with TemporaryDirectory(prefix="id3gen-") as folder, connect(database, registry) as connection:
+        engine = Engine(connection)
+        if isinstance(database, str | os.PathLike):
+            with connection.plain_errors():
+                engine.counting.settle(connection.raw, folder)
+        yield engine, folder
+
+
+@contextmanager
+def open_relation(
+    database: object,
+    registry: Registry,
+    reading: Reading,
+    count_in: str,
+    table: object,
+    query: object,
+) -> Iterator[Relation]:
+    if (table is None) == (query is None):
+        raise Id3genError("Name the rows in the database with either --table NAME or --query SQL.")
+    check_options("in a database", reading)
+    with open_engine(database, registry) as (engine, _), engine.connection.snapshot():
+        if table is not None:
+            sql, label = qualified_name(engine.dialect, str(table)), f"Table {str(table)!r}"
+        else:
+            # On a line of its own, a last comment cannot swallow the parenthesis.
+            sql, label = "(" + str(query).rstrip("; \t\r\n") + "\n)", "The query's result"
+        yield Relation(engine, sql, reading, count_in, label, dialect=engine.dialect.name)
+
+
+@contextmanager
+def open_frame(
+    frame: object, registry: Registry, reading: Reading, count_in: str
+) -> Iterator[Relation | None]:
+    """Open an engine's own kind of data frame, such as Spark's. Give None for other objects."""
+    name = f"id3gen_{os.urandom(6).hex()}"
+    for dialect in registry.dialects().values():
+        if dialect.driver and dialect.counting and (loan := dialect.counting.lend(frame, name)):
+            with ExitStack() as stack:
+                connection = Connection(dialect, dialect.driver, stack.enter_context(loan))
+                stack.enter_context(connection.snapshot())
+                yield Relation(
+                    Engine(connection), name, reading, count_in, "The table", dialect=dialect.name
+                )
+            return
+    yield None
