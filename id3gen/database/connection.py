@@ -43,24 +43,24 @@ class Connection:
         return f"{self.dialect.description} {version.split()[0].split('-')[0].lstrip('v')}"
 
     def rows(self, query: str) -> list[Record]:
-        with self._plain_errors():
+        with self.plain_errors():
             return list(self.driver.fetch(self.raw, query))
 
     def stream(self, query: str) -> Iterator[Record]:
         """Yield a large result piece by piece. Run no other query until it ends."""
-        with self._plain_errors():
+        with self.plain_errors():
             yield from (self.driver.stream or self.driver.fetch)(self.raw, query)
 
     def columns(self, relation: str) -> list[TableColumn]:
         """Describe a table, named as `qualified_name` writes it, or `(subquery) AS alias`."""
-        with self._plain_errors():
+        with self.plain_errors():
             described = self.driver.describe(self.raw, relation)
             return [table_column(self.driver, name, type_name) for name, type_name in described]
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Let all queries inside see the same rows, where the engine has transactions."""
-        with self._plain_errors():
+        with self.plain_errors():
             end = self.driver.begin(self.raw)
         try:
             yield
@@ -82,10 +82,14 @@ class Connection:
         self.close()
 
     @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
+    def plain_errors(self) -> Iterator[None]:
+        """Turn whatever the driver raises inside into a `QueryError`."""
         try:
             yield
         except Exception as error:
+            # DuckDB reports Ctrl-C as an error of its own.
+            if isinstance(cause := error.__cause__ or error.__context__, KeyboardInterrupt):
+                raise cause from None
             reason = _reason(error, self._address)
             raise QueryError(f"{self.dialect.description} says: {reason}") from None
 
@@ -96,10 +100,13 @@ def connect(source: object, registry: Registry | None = None) -> Connection:
     drivers = [(dialect, dialect.driver) for dialect in dialects if dialect.driver]
     if isinstance(source, Connection):
         return Connection(source.dialect, source.driver, source.raw)
+    # A variant of a built-in dialect inherits its driver, and must not capture its connections.
+    drivers.sort(key=lambda pair: pair[0].name not in pair[1].schemes)
     raw, address = source, None
     if isinstance(source, str | PathLike):
         scheme, address = parse_url(fspath(source))
-        raw = _open(drivers, scheme, address)
+        drivers.insert(0, _claimant(drivers, scheme, address))
+        raw = _open(*drivers[0], address)
     # The server has the last word: a mysql:// URL may well lead to MariaDB.
     for dialect, driver in drivers:
         if driver.recognises(raw):
@@ -108,22 +115,29 @@ def connect(source: object, registry: Registry | None = None) -> Connection:
     raise Id3genError(f"No SQL dialect can use a {kind} as a connection. Pass a URL instead.")
 
 
-def _open(drivers: list[tuple[Dialect, Driver]], scheme: str, address: Address) -> Any:
+def _claimant(
+    drivers: list[tuple[Dialect, Driver]], scheme: str, address: Address
+) -> tuple[Dialect, Driver]:
     suffix = PurePath(address.database).suffix.lower()
     for dialect, driver in drivers:
         if scheme in driver.schemes if scheme else suffix in driver.suffixes:
-            try:
-                return driver.open(address)
-            except ImportError:
-                raise DriverMissing(
-                    f"The driver for {dialect.description} is not installed."
-                    f' In a clone of id3gen, run: pip install ".[{driver.extra}]"'
-                ) from None
-            except Exception as error:
-                reason = _reason(error, address)
-                raise Id3genError(f"Cannot connect to {dialect.description}: {reason}") from None
+            return dialect, driver
     starts = ", ".join(f"{driver.schemes[0]}://" for _, driver in drivers)
     raise Id3genError(f"The database URL must start with one of: {starts}")
+
+
+def _open(dialect: Dialect, driver: Driver, address: Address) -> Any:
+    try:
+        return driver.open(address)
+    except ImportError as error:
+        command = f'In a clone of id3gen, run: pip install ".[{driver.extra}]"'
+        remedy = command if driver.extra else f"Install {error.name}."
+        raise DriverMissing(
+            f"The driver for {dialect.description} is not installed. {remedy}"
+        ) from None
+    except Exception as error:
+        reason = _reason(error, address)
+        raise Id3genError(f"Cannot connect to {dialect.description}: {reason}") from None
 
 
 def _reason(error: Exception, address: Address | None) -> str:

@@ -14,7 +14,7 @@ _PASSWORD_OPTION = re.compile(r"(?<=[?&])password=([^&]*)&?")
 def parse_url(url: str) -> tuple[str, Address]:
     """Give the scheme, without any "+driver", and the rest. A bare path has no scheme."""
     scheme, separator, rest = url.partition("://")
-    if not separator or not re.fullmatch(r"[\w+]+", scheme):
+    if not separator or not re.fullmatch(r"[\w+.-]+", scheme):
         return "", Address(database=url)
     scheme = scheme.partition("+")[0].lower()
     password = ""

@@ -1,5 +1,6 @@
 """How SQL engines differ, and exact spellings of names, values and conditions for each."""
 
+from .counting import Counting
 from .dialect import Dialect, Kind, Limits, Statement, kind_of
 from .driver import Address, Driver, Record, cursor_rows
 from .spelling import (
@@ -20,6 +21,7 @@ from .values import python_value, reader
 
 __all__ = [
     "Address",
+    "Counting",
     "Dialect",
     "Driver",
     "Kind",

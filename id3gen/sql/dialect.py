@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..tree import Feature
+from .counting import Counting
 from .driver import Driver, Kind
 from .text import quoted
 
@@ -95,6 +96,8 @@ class Dialect:
     equality_keys: Mapping[Kind, str] = field(default_factory=dict)
     #: The same for `<=` and `>`.
     order_keys: Mapping[Kind, str] = field(default_factory=dict)
+    #: Follows the last text in a comparison, where that serves in place of the column's key.
+    text_collation: str = ""
     #: Follows every text in a comparison, where the engine would ignore trailing spaces.
     text_terminator: str = ""
     #: Whether NaN cannot be stored, is above every number, or fails both `<=` and `>`.
@@ -121,6 +124,8 @@ class Dialect:
     limits: Limits = field(default_factory=Limits)
     #: How to reach the engine. Without one, `verify` can only print a self-checking query.
     driver: Driver | None = None
+    #: How the engine counts rows. Without it, id3gen cannot learn or evaluate there.
+    counting: Counting | None = None
 
     def type_name(self, kind: Kind) -> str:
         return self.types.get(kind, _TYPES[kind])

@@ -175,7 +175,8 @@ def _membership(
     dialect: Dialect, condition: Condition, values: tuple[Any, ...], operand: Operand
 ) -> str:
     kind, inside = kind_of(condition.feature), condition.op == "in"
-    key = operand.sql if operand.keyed else equality_key(dialect, operand.sql, kind)
+    collation = dialect.text_collation if kind == "text" and not operand.keyed else ""
+    key = operand.sql if operand.keyed or collation else equality_key(dialect, operand.sql, kind)
     # A value that no column can hold matches no row.
     values = tuple(value for value in values if holds(dialect, value, kind))
     if kind == "text":
@@ -184,9 +185,9 @@ def _membership(
         case []:
             return "1 = 0" if inside else f"{operand.sql} IS NOT NULL"
         case [only]:
-            return f"{key} {'=' if inside else '<>'} {only}"
+            return f"{key} {'=' if inside else '<>'} {only}{collation}"
         case several:
-            return f"{key} {condition.op.upper()} ({', '.join(several)})"
+            return f"{key} {condition.op.upper()} ({', '.join(several)}{collation})"
 
 
 def _parsed(value: Any, kind: Kind) -> Any:

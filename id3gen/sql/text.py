@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+_CHAIN = 100
+
 
 def quoted(text: str, quote: str = "'") -> str:
     """Put text in quotes, doubling any inside."""
@@ -16,8 +18,9 @@ def concatenated(text: str, character: str, join: str = " || ", prefix: str = ""
             parts.append(prefix + quoted("".join(run)))
         else:
             parts += [character.format(ord(each)) for each in run]
-    if len(parts) > 1:
-        return f"({join.join(parts)})"
+    # In groups, since engines limit the length of a chain of operators.
+    while len(parts) > 1:
+        parts = [f"({join.join(parts[at : at + _CHAIN])})" for at in range(0, len(parts), _CHAIN)]
     return parts[0] if parts else prefix + quoted("")
 
 

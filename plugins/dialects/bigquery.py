@@ -9,6 +9,7 @@ BIGQUERY = Dialect(
     "BigQuery",
     # https://cloud.google.com/bigquery/docs/reference/standard-sql/lexical
     quote_name=partial(backslashed, quote="`"),
+    bare_names="",
     name_key=str.lower,
     refused_names={"(?s).{301}": "is over 300 characters long"},
     text=backslashed,

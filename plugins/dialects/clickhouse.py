@@ -9,11 +9,8 @@ from typing import Any
 
 from id3gen.sql import Address, Dialect, Driver, Limits, Record, Statement, backslashed
 
-# Keep numbers as JSON numbers, and leave room for probe rows beside the largest rules.
-_SETTINGS = (
-    "SET output_format_json_quote_denormals = 1, output_format_json_quote_64bit_integers = 0,"
-    " max_query_size = 100000000, max_ast_elements = 10000000, max_expanded_ast_elements = 10000000"
-)
+# Room for probe rows beside the largest rules.
+_RAISED_LIMITS = ("max_query_size", "max_ast_elements", "max_expanded_ast_elements")
 
 
 def _open(address: Address) -> Any:
@@ -23,12 +20,13 @@ def _open(address: Address) -> Any:
         raise ValueError("only chdb folders can be opened. For a server, use verify --emit-sql")
     folder = str(Path(address.database).resolve(True)) if address.database else None
     raw = session.Session(folder)
-    raw.query(_SETTINGS)
+    raw.query("SET " + ", ".join(f"{limit} = 10000000" for limit in _RAISED_LIMITS))
     raw.query("SET readonly = 2")
     return raw
 
 
 def _fetch(raw: Any, query: str) -> Iterator[Record]:
+    query += "\nSETTINGS output_format_json_quote_denormals = 1"
     result = json.loads(raw.query(query, "JSONCompact").bytes())
     readers = [
         float if "Float" in column["type"] else int if "Int" in column["type"] else None

@@ -6,6 +6,8 @@ from typing import Any
 
 from id3gen.sql import Address, Dialect, Driver, Record, Statement, concatenated
 
+from . import counting
+
 
 def _open(address: Address) -> Any:
     import duckdb
@@ -47,6 +49,7 @@ DUCKDB = Dialect(
     # Only CREATE TABLE can add one, so this is a column definition to put there:
     # https://duckdb.org/docs/stable/sql/statements/create_table#generated-columns
     column=Statement("{name} {type} GENERATED ALWAYS AS (", ") VIRTUAL"),
+    counting=counting.DUCKDB,
     driver=Driver(
         ("duckdb",),
         _open,

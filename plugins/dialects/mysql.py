@@ -6,6 +6,8 @@ from typing import Any
 
 from id3gen.sql import Address, Dialect, Driver, Limits, Record, Statement, cursor_rows, quoted
 
+from . import counting
+
 
 def _text(text: str) -> str:
     # Hexadecimal does not depend on the client's character set, or on NO_BACKSLASH_ESCAPES.
@@ -117,5 +119,6 @@ MYSQL = Dialect(
     row="ROW({0})",
     # https://dev.mysql.com/doc/refman/8.4/en/packet-too-large.html
     limits=Limits(size=16 * 2**20),
+    counting=counting.MYSQL,
     driver=DRIVER,
 )

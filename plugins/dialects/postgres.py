@@ -6,6 +6,8 @@ from typing import Any
 
 from id3gen.sql import Address, Dialect, Driver, Limits, Record, Statement, backslashed, quoted
 
+from . import counting
+
 
 def _text(text: str) -> str:
     # Only E'' reads a backslash the same way whatever standard_conforming_strings says.
@@ -102,6 +104,7 @@ POSTGRES = Dialect(
     lateral="CROSS JOIN LATERAL",
     # https://www.postgresql.org/docs/current/limits.html
     limits=Limits(parameters=100),
+    counting=counting.POSTGRES,
     driver=Driver(
         ("postgresql", "postgres"),
         _open,

@@ -2,13 +2,16 @@
 
 from functools import partial
 
-from id3gen.sql import Dialect, Limits, Statement, backslashed
+from id3gen.sql import Dialect, Limits, Statement, backslashed, quoted
 
 SNOWFLAKE = Dialect(
     "snowflake",
     "Snowflake",
     # A plain name stays bare, and so finds a column that was created without quotes:
     # https://docs.snowflake.com/en/sql-reference/identifiers-syntax
+    quote_name=lambda name: quoted(
+        name.upper() if name.isascii() and name.isidentifier() else name, '"'
+    ),
     refused_names={"(?s).{256}": "is over 255 characters long"},
     # Escaping "$" keeps a value from ending a function's $$ body.
     # https://docs.snowflake.com/en/sql-reference/data-types-text
@@ -28,6 +31,8 @@ SNOWFLAKE = Dialect(
     function=Statement(
         "CREATE OR REPLACE FUNCTION {name}({parameters}) RETURNS {type} AS $$", "$$"
     ),
+    # https://docs.snowflake.com/sql-reference/virtual-columns
+    column=Statement("ALTER TABLE {table} ADD COLUMN {name} AS (", ")"),
     # https://docs.snowflake.com/en/user-guide/query-size-limits
     limits=Limits(size=1_000_000),
 )

@@ -5,6 +5,8 @@ from typing import Any
 
 from id3gen.sql import Address, Dialect, Driver, Limits, Statement, backslashed, quoted
 
+from . import counting
+
 
 def _open(address: Address) -> Any:
     from pyspark.sql import SparkSession
@@ -13,6 +15,13 @@ def _open(address: Address) -> Any:
     if address.host:
         builder = builder.master(f"spark://{address.host}:{address.port or 7077}")
     return builder.getOrCreate()
+
+
+def _describe(raw: Any, relation: str) -> list[tuple[str, str]]:
+    return [
+        (each.name, each.metadata.get("__CHAR_VARCHAR_TYPE_STRING", each.dataType.simpleString()))
+        for each in raw.sql(f"SELECT * FROM {relation}").schema
+    ]
 
 
 SPARK = Dialect(
@@ -29,6 +38,8 @@ SPARK = Dialect(
     moments={"timestamp": "TIMESTAMP_NTZ '{0}'", "instant": "TIMESTAMP '{0}Z'"},
     types={"text": "STRING", "timestamp": "TIMESTAMP_NTZ", "instant": "TIMESTAMP"},
     equality_keys={"text": "{0} COLLATE UTF8_BINARY"},
+    # On a CHAR(n) column itself, a collation would make the padding count.
+    text_collation=" COLLATE UTF8_BINARY",
     # https://spark.apache.org/docs/latest/sql-ref-datatypes.html#nan-semantics
     nan="largest",
     function=Statement(
@@ -36,11 +47,12 @@ SPARK = Dialect(
     ),
     # Twice as many exhaust the default heap, which can kill the session.
     limits=Limits(arms=2048),
+    counting=counting.SPARK,
     driver=Driver(
         ("spark",),
         _open,
         lambda raw: type(raw).__name__ == "SparkSession",
-        lambda raw, relation: raw.sql(f"SELECT * FROM {relation}").dtypes,
+        _describe,
         extra="spark",
         fetch=lambda raw, query: raw.sql(query).collect(),
         stream=lambda raw, query: raw.sql(query).toLocalIterator(),

@@ -9,6 +9,8 @@ from typing import Any
 
 from id3gen.sql import Address, Dialect, Driver, Limits, Record, Statement, concatenated, quoted
 
+from . import counting
+
 # Dates and times are text, in any of these shapes: https://sqlite.org/lang_datefunc.html
 # Its functions keep only milliseconds, so the fraction goes around them.
 _FULL_TIMESTAMP = (
@@ -104,6 +106,7 @@ SQLITE = Dialect(
     row_list="(WITH list ({names}) AS (VALUES {rows}) SELECT * FROM list) AS {alias}",
     # Before 3.46 the parser's stack overflows at about 13 levels, less what the query around uses.
     limits=Limits(nesting=8),
+    counting=counting.SQLITE,
     driver=Driver(
         ("sqlite", "sqlite3"),
         _open,

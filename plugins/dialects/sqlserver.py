@@ -21,6 +21,7 @@ SQLSERVER = Dialect(
     "SQL Server",
     # https://learn.microsoft.com/sql/relational-databases/databases/database-identifiers
     quote_name=lambda name: f"[{name.replace(']', ']]')}]",
+    bare_names="",
     name_key=lambda name: name.lower().rstrip(" "),
     refused_names={"(?s).{129}": "is over 128 characters long"},
     # https://learn.microsoft.com/sql/t-sql/data-types/constants-transact-sql

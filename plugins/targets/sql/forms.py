@@ -82,7 +82,7 @@ def context(compilation: Compilation) -> Mapping[str, object]:
         "table": qualified_name(dialect, table),
         "keys": keys,
         "results": [identifier(dialect, result.name) for result in results],
-        "answers": partial(_answers, dialect, results, shape),
+        **_answers(dialect, results, shape),
         **_statement(compilation, dialect, form, table, results[0]),
         "within_limit": partial(_within_limit, dialect, form),
         "dbt_text": _dbt_text,
@@ -115,21 +115,28 @@ def _line(
     return Line(arm.depth, conditions, arm.answer and spell(arm.answer), arm.answer)
 
 
-def _answers(dialect: Dialect, results: Sequence[Result], shape: list[Arm], indent: str) -> str:
-    """Write the table from which a query with several results looks them up by rule."""
-    columns = [Result("id", "integer", "rule"), *results]
+def _answers(dialect: Dialect, results: Sequence[Result], shape: list[Arm]) -> dict[str, object]:
+    """Give the table in which a query with several results looks them up by rule."""
+    key = next((each for each in results if each.source == "rule"), Result("id", "integer", "rule"))
+    columns = list(dict.fromkeys([key, *results]))
     answers = sorted((arm.answer for arm in shape if arm.answer), key=lambda answer: answer.rule)
     rows = (
-        indent
-        + dialect.row.format(", ".join(literal(dialect, c.value(answer), c.kind) for c in columns))
+        dialect.row.format(", ".join(literal(dialect, c.value(answer), c.kind) for c in columns))
         for answer in answers
     )
-    return row_list(dialect, rows, {c.name: c.kind for c in columns}, "answers", ",")
+    kinds = {column.name: column.kind for column in columns}
+    return {
+        "answer_key": key.name,
+        "answer_rows": rows,
+        "answer_table": lambda text: row_list(dialect, [text], kinds, "answers").replace(
+            " \n", "\n"
+        ),
+    }
 
 
 def _statement(
     compilation: Compilation, dialect: Dialect, form: str, table: str, result: Result
-) -> dict[str, str]:
+) -> dict[str, object]:
     """Give the words around the rules: `opening` and `closing`, or the `macro` name for dbt."""
     name = compilation.options["name"]
     if form == "dbt":
@@ -156,13 +163,13 @@ def _statement(
         spelled = ".".join(identifier(dialect, part) for part in parts)
         if dialect.name_key(spelled) == dialect.name_key(qualified_name(dialect, table)):
             raise Id3genError(f"The view would replace its own table {table!r}. Change --name.")
-    opening = statement.opening.format(
+    opening = partial(
+        statement.opening.format,
         name=spelled,
         type=dialect.type_name(result.kind),
         table=qualified_name(dialect, table),
-        parameters=", ".join(parameters),
     )
-    return {"opening": opening, "closing": statement.closing}
+    return {"opening": opening, "parameters": parameters, "closing": statement.closing}
 
 
 def _check_arms(shape: list[Arm], dialect: Dialect) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
-from id3gen import Id3genError, Reply, Run, Trial
+from id3gen import Reply, Run, Trial
 from id3gen.compiler import CannotRun
 from id3gen.database import Connection, DriverMissing, QueryError, connect
 from id3gen.sql import identifier, qualified_name
@@ -19,8 +19,6 @@ _CHARACTERS_PER_QUERY = 1_000_000
 
 def run(trial: Trial) -> Run:
     table, written = trial.options.get("table"), written_dialect(trial)
-    if table and not trial.options.get("db"):
-        raise Id3genError("--table needs --db, to say which database holds the table.")
     with ExitStack() as cleanup:
         database = cleanup.enter_context(_connect(trial, written or "sqlite"))
         engine, remarks = database.engine, []

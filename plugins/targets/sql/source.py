@@ -122,7 +122,9 @@ def _pattern(statement: Statement) -> re.Pattern[str]:
 def _check_signature(found: str, tree: Tree, dialect: Dialect) -> None:
     wanted = ", ".join(signature(tree, dialect))
     if found.split() != wanted.split():
-        raise Unreadable(f"The function takes ({found}), and the tree needs ({wanted}).")
+        raise Unreadable(
+            f"The function takes ({' '.join(found.split())}), and the tree needs ({wanted})."
+        )
 
 
 def _parameters(tree: Tree, dialect: Dialect) -> dict[Feature, tuple[str, str]]:

@@ -74,6 +74,11 @@ def scored_rows(
     scored = program.over(relation, columns, carried or {"id3gen_0": "1"})
     names = [*carried, *(identifier(dialect, result.name) for result in program.results)]
     query = f"SELECT {', '.join(f'q.{name}' for name in names)} FROM ({scored}) AS q"
+    described = database.columns(qualified_name(dialect, table))
+    fixed_width = {dialect.name_key(c.name) for c in described if c.type.startswith("char(")}
+    padded = [name for name in columns if dialect.name_key(name) in fixed_width]
     for record in database.stream(query):
         row = dict(zip(columns, map(python_value, record, kinds), strict=True))
+        # Padding is no part of a value, and Spark hands it to its clients.
+        row.update((name, str(row[name]).rstrip(" ")) for name in padded if row[name])
         yield row, reply(program.results, record[len(kinds) :])
