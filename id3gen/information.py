@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["Floats", "bits_saved", "n_log_n", "total_bits"]
+
 Floats = NDArray[np.float64]
 _TINY = np.finfo(np.float64).tiny
 

@@ -11,7 +11,7 @@ ColumnType = Literal["number", "integer", "text", "boolean", "date", "timestamp"
 Task = Literal["classification", "regression"]
 
 
-class _Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class _Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     pass
 
 

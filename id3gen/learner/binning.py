@@ -12,7 +12,7 @@ SMALL_TABLE_ROWS = 30_000
 _MOST_BINS = 255
 # Outliers can crowd the other values into a few cells, which then get finer grids of their own.
 _GRID_ROUNDS = 3
-_CROWDED_SHARE = 1 / 64
+_CROWDED_SHARE = 1 / 32
 
 
 def choose_bins(source: Source) -> Bins:

@@ -1,10 +1,11 @@
 """From a source of counts to a finished tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from ..scorer import Scorer
+from ..registry import registry_for
+from ..scorer import Scorer, scorer_for
 from ..settings import Settings
 from ..tree import Training, Tree
 from .assemble import assemble
@@ -13,15 +14,21 @@ from .prune import prune
 from .source import Source
 from .trace import trace_text
 
+# Gain prepares for later tests. With this few leaves there may be none, so errors get a try too.
+_TIGHT_BUDGET = 16
+
 
 def fit(
     source: Source, settings: Settings, scorer: Scorer, trace: Callable[[str], object] | None = None
 ) -> Tree:
-    grown = grow(source, settings, scorer, keep_scores=trace is not None)
-    kept = prune(grown, settings, settings.prune_for or "label")
+    attempts = []
+    for each in _scorers(source, settings, scorer):
+        grown = grow(source, settings, each, keep_scores=trace is not None)
+        attempts.append((*prune(grown, settings, settings.prune_for or "label"), grown, each))
+    kept, _, grown, scorer = max(attempts, key=lambda attempt: round(attempt[1], 6))
     if not kept and settings.prune_for is None and settings.pruned:
         # No test changes a label, as when one class is rare, but some may change probabilities.
-        kept = prune(grown, settings, "probability")
+        kept, _ = prune(grown, settings, "probability")
     nodes, origins = assemble(grown, kept, source.features, settings.preset.multiway)
     tested = {node.test.feature for node in nodes if node.test}
     features = tuple(
@@ -34,3 +41,11 @@ def fit(
     if trace:
         trace(trace_text(tree, grown, origins))
     return tree
+
+
+def _scorers(source: Source, settings: Settings, scorer: Scorer) -> Iterator[Scorer]:
+    yield scorer
+    left_to_us = settings.criterion is None and settings.min_gain is None and settings.preset.frugal
+    for_labels = source.overview.target.categorical and settings.prune_for != "probability"
+    if left_to_us and for_labels and 1 < (settings.max_leaves or 0) <= _TIGHT_BUDGET:
+        yield scorer_for("fewest_errors", "classification", registry_for())

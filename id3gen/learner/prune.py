@@ -23,8 +23,8 @@ _ROWS_AT_FULL_PRICE = 30_000
 _LEAST_ERRORS_SAVED = 0.1
 
 
-def prune(grown: Grown, settings: Settings, goal: Goal) -> list[int]:
-    """Give the numbers of the tests that stay, ascending."""
+def prune(grown: Grown, settings: Settings, goal: Goal) -> tuple[list[int], float]:
+    """Give the numbers of the tests that stay, ascending, and their benefit."""
     measure, most = grown.measure, settings.max_leaves
     by_errors = measure if isinstance(measure, ClassMeasure) and goal == "label" else None
     benefits = grown.gains
@@ -42,8 +42,8 @@ def prune(grown: Grown, settings: Settings, goal: Goal) -> list[int]:
     parents, extra_leaves = grown.parent_tests(), (grown.widths - 1).tolist()
     kept = _paying(list(range(len(parents))), parents, benefits.tolist())
     if most:
-        return best_within(most, kept, parents, extra_leaves, benefits.tolist())
-    if settings.pruned and settings.preset.frugal:
+        kept = best_within(most, kept, parents, extra_leaves, benefits.tolist())
+    elif settings.pruned and settings.preset.frugal:
         scale *= min(1, _ROWS_AT_FULL_PRICE / measure.rows)
         while kept:
             left = max(at_root - benefits[kept].sum(), 0)
@@ -51,7 +51,7 @@ def prune(grown: Grown, settings: Settings, goal: Goal) -> list[int]:
             kept, before = _paying(kept, parents, (benefits - price).tolist()), kept
             if len(kept) == len(before):
                 break
-    return kept
+    return kept, float(benefits[kept].sum())
 
 
 def pessimistic_errors(measure: ClassMeasure, totals: Ints, confidence: float) -> Floats:

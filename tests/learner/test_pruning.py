@@ -71,3 +71,11 @@ def test_more_leaves_never_fit_worse(algorithm):
         right.append((model.predict(table) == table["Status"].to_numpy()).sum())
     assert right == sorted(right)
     assert right[0] < right[-1]
+
+
+def test_two_leaves_go_to_the_test_that_saves_most_errors():
+    table = pl.read_csv(CREDIT)
+    assert id3gen.learn(table, "Status").tree.nodes[0].test.feature == "Seniority"
+    stump = id3gen.learn(table, "Status", max_leaves=2)
+    assert stump.tree.nodes[0].test.feature == "Records"
+    assert set(stump.predict(table)) == {"good", "bad"}

@@ -24,8 +24,10 @@ def fill_cells(
         if least <= value <= most:
             cell = np.uint64(min(max((value - origin) * density, 0.0), CELLS - 1.0))
             rows[cell] += 1
-            bounds[cell, 0] = min(bounds[cell, 0], value)
-            bounds[cell, 1] = max(bounds[cell, 1], value)
+            if value < bounds[cell, 0]:
+                bounds[cell, 0] = value
+            if value > bounds[cell, 1]:
+                bounds[cell, 1] = value
 
 
 @kernel
