@@ -167,9 +167,11 @@ def _duckdb():
 def _clickhouse():
     from chdb import session
 
-    with tempfile.TemporaryDirectory(prefix="id3gen-") as folder:
-        with closing(session.Session(folder)) as raw:
-            yield f"clickhouse:///{folder}", raw
+    with (
+        tempfile.TemporaryDirectory(prefix="id3gen-") as folder,
+        closing(session.Session(folder)) as raw,
+    ):
+        yield f"clickhouse:///{folder}", raw
 
 
 _STARTERS = {"sqlite": _sqlite, "duckdb": _duckdb, "clickhouse": _clickhouse}

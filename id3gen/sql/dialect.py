@@ -79,6 +79,7 @@ class Dialect:
     text: Callable[[str], str] = quoted
     #: The quotes inside which a backslash escapes the next character.
     backslash_in: str = ""
+    integer: Callable[[int], str] = str
     #: Writes a finite number so that the engine reads exactly that double.
     double: Callable[[float], str] = _with_exponent
     #: Writes "inf", "-inf" or "nan". None where the engine has no such numbers.

@@ -83,7 +83,7 @@ def literal(dialect: Dialect, value: Any, kind: Kind) -> str:
         case "boolean", truth:
             return dialect.booleans[bool(truth)]
         case "integer", int(whole):
-            return str(whole)
+            return dialect.integer(whole)
         case "number" | "integer", number:
             if dialect.non_finite and not math.isfinite(number):
                 return dialect.non_finite(repr(float(number)))

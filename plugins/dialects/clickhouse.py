@@ -46,6 +46,8 @@ CLICKHOUSE = Dialect(
     name_key=str,
     text=partial(backslashed, as_bytes=True),
     backslash_in="'\"`",
+    # A large literal is a UInt64, which shares no type with a negative one.
+    integer=lambda whole: f"toInt64({whole})" if 2**32 <= whole < 2**63 else str(whole),
     non_finite=str,
     # DATE '...' starts in 1970 and TIMESTAMP '...' drops fractions:
     # https://clickhouse.com/docs/sql-reference/data-types/datetime64

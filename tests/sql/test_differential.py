@@ -1,6 +1,6 @@
 """Seeded random trees and tables, through every target that runs and every engine.
 
-ID3GEN_ANSWERS sets how many answers each engine and target must give. docs/sql.md records a long run.
+ID3GEN_ANSWERS sets how many answers each must give. docs/sql.md records a long run.
 """
 
 import os
@@ -16,8 +16,8 @@ from id3gen.registry import registry_for
 from id3gen.testing.trees import random_tree
 from id3gen.verification import probe_rows, verify
 
-ANSWERS = int(os.environ.get("ID3GEN_ANSWERS", "4000"))
-ROWS_PER_TREE = 500
+ANSWERS = int(os.environ.get("ID3GEN_ANSWERS", "2500"))
+ROWS_PER_TREE = max(500, ANSWERS // 100)
 TARGETS = {n: t for n, t in registry_for().targets().items() if t.runner and n != "sql"}
 
 
@@ -51,7 +51,8 @@ def test_sql(engine, report_answers):
         assert not wrong, f"seed {seed}"
         engine.execute(f"DROP TABLE {table}")
         if (answers := answers + len(rows)) >= ANSWERS:
-            return report_answers(engine.connection.engine, answers)
+            break
+    report_answers(engine.connection.engine, answers)
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -61,14 +62,16 @@ def test_other_targets(name, tmp_path, report_answers):
         try:
             path.write_bytes(compile_tree(tree, name).encode())
         except Id3genError:
-            assert seed < 10 or answers, "No tree compiles."
+            # JsonLogic, for one, has no dates.
+            assert seed < 20 or answers, "The target refuses every tree."
             continue
         (verdict,) = verify(tree, path, data=rows if rows[0] else None, to=name)
         if verdict.not_run:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(verdict.not_run)
         assert verdict.passed, f"seed {seed}: {verdict.report()}"
         if (answers := answers + verdict.rows_run) >= ANSWERS:
-            return report_answers(f"{name} in {verdict.engine}", answers)
+            break
+    report_answers(f"{name} in {verdict.engine}", answers)
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ _SMALLER = "Learn a smaller tree with --max-leaves."
 
 
 class Line(NamedTuple):
-    """One arm, spelled. It is an ELSE if it has no conditions, and opens a CASE if it has no value."""
+    """One arm, spelled. Without conditions it is an ELSE, and without a value it opens a CASE."""
 
     depth: int
     conditions: list[str]

@@ -55,7 +55,8 @@ def _type_problem(
         query = f"SELECT count(*), max({name}) FROM {relation} WHERE {misfit.format(name)}"
         ((count, example),) = database.rows(query)
         if count:
-            return f"The column {column.name!r} holds {example!r} or the like in {count:,} of its rows, {remedy}"
+            found = f"holds {example!r} or the like in {count:,} of its rows"
+            return f"The column {column.name!r} {found}, {remedy}"
     return ""
 
 
