@@ -14,11 +14,11 @@ from .tables.columns import Column, look_up
 from .tree import CategoryTest, Feature, Test, ThresholdTest, Tree, Value
 
 EPOCH = datetime(1970, 1, 1)
-_ROWS_WORTH_A_THREAD = 100_000
-#: Testing a whole column is about this many times cheaper a row than picking rows from it.
-_MASK_ADVANTAGE = 12
-#: A node's rows: a mask over all rows while they are many, and their positions after that.
-Rows = NDArray[Any]
+#: Rows are routed in blocks that stay in the cache, and threads share the blocks.
+_BLOCK_ROWS = 125_000
+#: Each block repeats the interpreter's work on every node, which this many rows outweigh.
+_ROWS_PER_NODE = 150
+Rows = NDArray[np.intp]
 Codes = Mapping[str, Mapping[Value, int]]
 
 
@@ -34,14 +34,13 @@ def leaf_positions(tree: Tree, columns: Mapping[str, Column], n_rows: int) -> ND
         cut = {name: Column(each.feature, each.values[part]) for name, each in columns.items()}
         _route(tree, cut, codes, leaves[part])
 
-    # On a node with few rows the interpreter does most of the work, and threads only queue for it.
-    rows_a_thread = max(_ROWS_WORTH_A_THREAD, 100 * len(tree.nodes))
-    n_parts = min(n_rows // rows_a_thread, os.cpu_count() or 1)
-    if n_parts < 2:
+    size = len(tree.nodes) + sum(map(len, codes.values()))
+    n_blocks = n_rows // max(_BLOCK_ROWS, _ROWS_PER_NODE * size)
+    if n_blocks < 2:
         _route(tree, columns, codes, leaves)
     else:
-        edges = [n_rows * part // n_parts for part in range(n_parts + 1)]
-        with ThreadPoolExecutor(n_parts) as pool:
+        edges = [n_rows * block // n_blocks for block in range(n_blocks + 1)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
             list(pool.map(route, [slice(*ends) for ends in pairwise(edges)]))
     return leaves
 
@@ -58,21 +57,16 @@ def threshold_number(feature: Feature, threshold: float | str) -> float:
 def _route(
     tree: Tree, columns: Mapping[str, Column], codes: Codes, leaves: NDArray[np.int32]
 ) -> None:
-    pending: list[tuple[int, Rows]] = [(0, np.ones(len(leaves), np.bool_))]
+    pending: list[tuple[int, Rows]] = [(0, np.arange(len(leaves)))]
     while pending:
         position, rows = pending.pop()
         node = tree.nodes[position]
         test = node.test
-        multiway = len(node.children) != 2
-        if rows.dtype == np.bool_ and (
-            multiway or np.count_nonzero(rows) * _MASK_ADVANTAGE <= len(rows)
-        ):
-            rows = rows.nonzero()[0]
         if test is None:
             leaves[rows] = position
         elif len(rows):
             column = columns[test.feature]
-            values = column.values if rows.dtype == np.bool_ else column.values.take(rows)
+            values = column.values.take(rows) if position else column.values
             branches = _branches(test, column.feature, codes[test.feature], values)
             parts = _divide(rows, branches, len(node.children))
             pending += zip(node.children, parts, strict=True)
@@ -101,7 +95,4 @@ def _divide(rows: Rows, branches: NDArray[Any], n_branches: int) -> Iterable[Row
     if n_branches != 2:
         ends = np.bincount(branches, minlength=n_branches).cumsum()
         return np.split(rows.take(branches.argsort(kind="stable")), ends[:-1])
-    if rows.dtype == np.bool_:
-        second = rows & branches
-        return rows ^ second, second
     return rows.compress(~branches), rows.compress(branches)

@@ -20,7 +20,7 @@ def remark(text: str) -> None:
 
 def deliver(text: str | bytes, path: Path | None = None, *, inputs: Iterable[object] = ()) -> None:
     """Write a result to `path`, or print it. `inputs` are the files that the command read."""
-    if path is not None and str(path) != "-":
+    if path is not None and str(path) not in ("-", "/dev/stdout"):
         write_files({path: text}, inputs=inputs)
         return
     sys.stdout.flush()

@@ -13,6 +13,8 @@ from .table import Place, shown
 from .values import Coded, Ordered, Typed, from_floats
 
 _FIRST_ROWS = 4096
+#: Codes are widened this many at a time, which keeps them in the cache.
+_CHUNK = 65_536
 _MANY_LEVELS = 10_000
 #: With more categories than this, a column is free text, where case varies as a matter of course.
 _FEW_CATEGORIES = 100
@@ -43,7 +45,8 @@ def learned_column(coded: Coded, name: str) -> Column:
         if seen[:-1].all():
             seen[-1] = codes.min() < 0
         else:
-            seen[codes] = True
+            for start in range(0, len(codes), _CHUNK):
+                seen[codes[start : start + _CHUNK].astype(np.intp)] = True
     if len(levels) > _MANY_LEVELS and coded.type == "text":
         # UTF-8 bytes sort as code points do.
         texts = pl.Series(levels, dtype=pl.String)

@@ -13,6 +13,8 @@ from .table import Place, Table, shown
 _TOTAL = re.compile(
     r"((grand|sub)[ -]?)?(totals?|sum)|summe|gesamt|totale|totaal|итого|合计|总计|合計|總計", re.I
 )
+#: In columns that repeat less than this, a word that occurs once is nothing unusual.
+_ROWS_PER_CATEGORY = 4
 
 
 def may_have_extra_rows(table: Table) -> bool:
@@ -41,6 +43,26 @@ def refuse_repeated_header(table: Table) -> None:
     if repeats.any():
         row = repeats.arg_true()[0]
         raise not_data(table, row, f"{Place(table, first).at(row)} starts a second header row.")
+
+
+def refuse_second_header(table: Table, columns: Iterable[Column]) -> None:
+    """Stop where the first row has no number, and its words occur nowhere below it."""
+    lone = []
+    for column in columns:
+        first, categories = column.values[0], column.feature.categories
+        if not column.feature.categorical:
+            if not np.isnan(first):
+                return
+        elif first < len(categories) <= table.n_rows / _ROWS_PER_CATEGORY:
+            if (column.values[1:] == first).any():
+                return
+            lone.append((column.feature.name, categories[first]))
+    if len(lone) > 1:
+        name, word = lone[0]
+        problem = (
+            f"{shown(word)} and the words beside it occur only here, as in a second header row."
+        )
+        raise not_data(table, 0, f"{Place(table, name).at(0)}: {problem}")
 
 
 def refuse_unlabelled_totals(table: Table, columns: Iterable[Column]) -> None:

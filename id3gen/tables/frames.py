@@ -164,7 +164,7 @@ def _from_polars(series: pl.Series, place: Place) -> Typed:
     if isinstance(dtype, pl.Enum):
         return Coded("text", dtype.categories.to_list(), physical_codes(series))
     if isinstance(dtype, pl.Categorical):
-        return _from_polars_categorical(series)
+        return _from_polars_categorical(series, dtype.categories)
     if dtype.is_float() or isinstance(dtype, pl.Date):
         return _from_array(series.to_numpy(), place)
     if isinstance(dtype, pl.Datetime):
@@ -183,14 +183,13 @@ def _from_polars(series: pl.Series, place: Place) -> Typed:
     return from_objects(series.to_list(), place)
 
 
-def _from_polars_categorical(series: pl.Series) -> Coded:
-    # Such columns share one pool of categories, most of which may belong to other columns.
+def _from_polars_categorical(series: pl.Series, pool: pl.Categories) -> Coded:
+    # Such columns share a pool of categories, most of which may belong to other columns.
     codes = physical_codes(series)
-    used = series.unique().drop_nulls()
-    used_codes = physical_codes(used)
-    positions = np.full(int(used_codes.max(initial=0)) + 2, -1, np.int32)
-    positions[used_codes] = np.arange(len(used))
-    return Coded("text", used.to_list(), positions.take(codes))
+    if (highest := int(codes.max())) > _SHORT_COLUMN:
+        return from_texts(series.cast(pl.String))
+    levels = [pool[code] for code in range(highest + 1)]
+    return Coded("text", levels, codes.astype(np.int8) if highest < 128 else codes)
 
 
 def _from_pandas(series: Any, place: Place) -> Typed:

@@ -24,23 +24,43 @@ def header_position(top: Sequence[Sequence[str]], source: str, reading: Reading)
         if reading.header_row > len(top) or not "".join(top[reading.header_row - 1]).strip():
             raise Id3genError(f"Row {reading.header_row} of {source} is empty. Check --header-row.")
         return reading.header_row - 1
+    width = next((len(row) for row in reversed(top) if row), 0)
     filled = {
         position: columns
         for position, row in enumerate(top)
         if position + 1 not in reading.skip_rows
+        and not _is_comment(row, width)
         and (columns := {column for column, cell in enumerate(row) if cell.strip()})
     }
     if not filled:
         raise Id3genError(f"{source} has no header in its first {TOP_ROWS} rows. Is it empty?")
     uses = Counter(column for columns in filled.values() for column in columns)
     used = sorted(column for column, n in uses.items() if n > 1) or sorted(uses)
-    # The first column may be an index, which has no name.
-    needed = set(used[1:] or used)
-    full = next((at for at, columns in filled.items() if columns >= needed), None)
-    if full is not None and not any(_NUMBER.fullmatch(cell.strip()) for cell in top[full]):
-        return full
-    wide = (at for at, columns in filled.items() if at == full or 2 * len(columns) > len(used))
-    return next(wide, min(filled))
+    wide = [at for at, columns in filled.items() if 2 * len(columns) > len(used)]
+    # A header reaches the last column. Its first may be an index, which has no name.
+    spanning = [
+        at
+        for at, columns in filled.items()
+        if used[-1] in columns and (at in wide or columns.issuperset(used[1:]))
+    ]
+    if not spanning:
+        return min(wide or filled)
+    if _has_number(top[spanning[0]]):
+        return min([spanning[0], *wide])
+    if spanning[0] > min(filled) and spanning[0] + 1 not in filled and len(spanning) > 2:
+        # Under a title, a note such as "Source,ERP" is set off from the table by a blank row.
+        following = spanning[1]
+        if not _has_number(top[following]) and _has_number(top[following + 1]):
+            return following
+    return spanning[0]
+
+
+def _has_number(row: Sequence[str]) -> bool:
+    return any(_NUMBER.fullmatch(cell.strip()) for cell in row)
+
+
+def _is_comment(row: Sequence[str], width: int) -> bool:
+    return len(row) != width and "".join(row[:1]).startswith("# ")
 
 
 def skipped_rows(reading: Reading, last_row: int, source: str) -> set[int]:

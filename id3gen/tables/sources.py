@@ -61,7 +61,7 @@ def read_table(data: object, **reading: Any) -> Table:
         raw = content.encode() if isinstance(content, str) else content
         return _file_table(raw, str(getattr(data, "name", "the file")), options)
     if reading:
-        _check_options("in-memory", options)
+        check_options("in-memory", options)
     return frame_table(data, options)
 
 
@@ -79,12 +79,12 @@ def _file_table(raw: bytes, source: str, reading: Reading) -> Table:
         except (OSError, EOFError, zlib.error) as error:
             raise Id3genError(f"{source} is a damaged gzip file: {error}.") from None
     if raw.startswith(b"PAR1") and (raw.endswith(b"PAR1") or source.endswith(".parquet")):
-        _check_options("Parquet", reading)
+        check_options("Parquet", reading)
         return _parquet_table(raw, source, reading)
     if raw.startswith(_WORKBOOK_STARTS):
         from .workbooks import workbook_table
 
-        _check_options("xlsx", reading)
+        check_options("xlsx", reading)
         return workbook_table(raw, source, reading)
     text, remarks = _as_utf8(raw, source, reading.encoding)
     if not text or text.isspace():
@@ -92,12 +92,12 @@ def _file_table(raw: bytes, source: str, reading: Reading) -> Table:
     if _JSON_START.match(text) or re.search(r"\.(nd)?jsonl?(\.gz)?$", source.lower()):
         from .records import json_table
 
-        _check_options("JSON", reading)
+        check_options("JSON", reading)
         table = json_table(text, source, reading)
     else:
         from .delimited import delimited_table
 
-        _check_options("CSV", reading)
+        check_options("CSV", reading)
         table = delimited_table(text, source, reading)
     return replace(table, remarks=(*remarks, *table.remarks))
 
@@ -144,7 +144,7 @@ def _parquet_table(raw: bytes, source: str, reading: Reading) -> Table:
     return Table(columns, frame.height, from_column, reading, source, written=frame.get_columns)
 
 
-def _check_options(kind: str, reading: Reading) -> None:
+def check_options(kind: str, reading: Reading) -> None:
     for name, kinds in _FILE_OPTIONS.items():
         if getattr(reading, name) and kind not in kinds:
             option = name if "in-memory" in (kind, *kinds) else f"--{name.replace('_', '-')}"

@@ -63,6 +63,7 @@ def training_table(
     places = [_place(table, name) for name in plan.features]
     columns = table.each(lambda place: feature_column(place, plan.features[place.name]), places)
     if extra_rows.may_have_extra_rows(table):
+        extra_rows.refuse_second_header(table, (*columns, labelled))
         extra_rows.refuse_unlabelled_totals(table, (*columns, labelled))
     markers = table.reading.missing
     remarks += [remark for place in (target_place, *places) for remark in place.remarks]

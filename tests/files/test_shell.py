@@ -112,6 +112,23 @@ def test_a_file_on_standard_input_is_not_overwritten(folder):
     assert (folder / "rows.csv").read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("arguments", "limit"),
+    [(["show", "huge.json"], b"256 MiB"), (["predict", "tree.json", "wide.csv"], b"20,000")],
+)
+def test_input_past_a_limit_is_refused_under_caps_on_memory_and_time(arguments, limit, folder):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+    with (folder / "huge.json").open("wb") as file:
+        file.truncate(2**32)
+    (folder / "wide.csv").write_text((",".join(map(str, range(200_000))) + "\n") * 2)
+    env = os.environ | dict.fromkeys(("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    result = subprocess.run([*ID3GEN, *arguments], preexec_fn=cap, env=env, **PIPES)
+    assert (result.returncode, limit in result.stderr) == (2, True)
+
+
 def test_help_loads_no_heavy_library():
     result = subprocess.run([sys.executable, "-X", "importtime", *ID3GEN[1:], "--help"], **PIPES)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.decode().splitlines()}

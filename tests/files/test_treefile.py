@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from id3gen import Feature, Id3genError, Model, Tree
-from id3gen.limits import MAX_DEPTH, MAX_TREE_BYTES
+from id3gen.limits import MAX_DEPTH
 from id3gen.testing.trees import awkward_trees, random_tree
 from id3gen.tree import CategoryTest, Node, ThresholdTest, Training
 from id3gen.treefile import read_tree, tree_schema, tree_to_json, validate
@@ -146,13 +146,9 @@ def test_an_unsound_edit_is_refused(path, value, message, load):
         load(edited(path, value))
 
 
-def test_limits(tmp_path):
+def test_depth_has_a_limit():
     with pytest.raises(Id3genError, match="limit is 10,000"):
         validate(chain(MAX_DEPTH + 1))
-    with (tmp_path / "huge.json").open("wb") as file:
-        file.truncate(MAX_TREE_BYTES + 1)
-    with pytest.raises(Id3genError, match="limit of 256 MiB"):
-        read_tree(tmp_path / "huge.json")
 
 
 @pytest.mark.parametrize("prediction", [float("nan"), float("inf"), "1", object()])

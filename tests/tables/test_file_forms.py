@@ -71,6 +71,7 @@ FORMS = {
     "rows of separators": CLEAN + ",,,,,\n,,,,,\n",
     "title": "Flats, by city\n\n" + CLEAN,
     "padded title": 'Flats,,,,,\n"two\nlines",2024,,,,\n,,,,,\n' + CLEAN,
+    "comment": "# made by hand, in haste, with, far, too, many, commas\n" + CLEAN,
     "group names": "where,what,,,,\n" + CLEAN,
     "pandas index": as_csv([["", *NAMES], *([n, *row] for n, row in enumerate(ROWS))]),
     "saved index": as_csv([["Unnamed: 0", *NAMES], *([n, *row] for n, row in enumerate(ROWS))]),
@@ -179,6 +180,14 @@ def test_json_strings_stay_text(save):
     assert table.target.feature.categories == ("false", "true")
 
 
+@pytest.mark.parametrize(
+    "text", ["x,,y\np,k,a\nq,k,b\n", "Report\nby,me\n\nx,y\n1,a\n2,b\n", ",x,y\nk,p,a\nl,q,b\n"]
+)
+def test_the_header_is_told_from_notes_and_rows(text, save):
+    table = read_table(save(text))
+    assert (table.names, table.n_rows) == (("x", "y"), 2)
+
+
 def test_header_row_and_separator_overrule_detection(save, encoded):
     path = save("a b c d e f\n" + as_csv(delimiter=" "))
     assert encoded(path, header_row=2, separator="space") == encoded(RECORDS)
@@ -204,6 +213,7 @@ ROWS_OF_NUMBERS = "".join(f"{n},{n * n},{'ab'[n % 2]}\n" for n in range(1, 7))
         (f"x,z,y\n{ROWS_OF_NUMBERS}Total,91,a\n", "'x', row 8: 'Total' .*totals.*--skip-row 8"),
         (f"x,z,y\n{ROWS_OF_NUMBERS}21,91,a\n", "'x', row 8 is the sum.*--keep-rows"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
+        ("x,y\nkind,label\n" + "p,a\nq,b\n" * 6, "'x', row 2: 'kind' .*second header"),
         ("x,y\n1,\n2,\n", "no value in any row"),
         ("1,2\n3,4\n", "No column named 'y'.*--header-row"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged gzip"),

@@ -134,6 +134,13 @@ def test_many_categories_sort_by_code_point():
     assert [column.feature.categories[code] for code in column.values] == cells
 
 
+def test_a_polars_category_ignores_the_rest_of_its_pool():
+    pooled = pl.Series([f"v{number}" for number in range(4000)]).cast(pl.Categorical)
+    for rows in ([1, 0], [3999, 200]):
+        cells = pooled.gather(rows * 1000)
+        assert learned(cells).feature.categories == tuple(sorted(f"v{row}" for row in rows))
+
+
 def test_markers_apply_before_typing():
     assert learned([1, "?", 3], missing="?").feature.type == "integer"
     assert learned(["a", "?"], missing="?").feature.categories == ("a",)
