@@ -122,6 +122,8 @@ class Dialect:
     row_list: str = "(VALUES {rows}) AS {alias} ({names})"
     row: str = "({0})"
 
+    #: By kind, a sentence for the header about what SQL cannot ensure for such a column.
+    cautions: Mapping[Kind, str] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     #: How to reach the engine. Without one, `verify` can only print a self-checking query.
     driver: Driver | None = None

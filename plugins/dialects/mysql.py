@@ -117,6 +117,8 @@ MYSQL = Dialect(
     ),
     # https://dev.mysql.com/doc/refman/8.4/en/values.html
     row="ROW({0})",
+    # https://dev.mysql.com/doc/refman/8.4/en/time-zone-support.html
+    cautions={"instant": "Times are in UTC. On a TIMESTAMP column, SET time_zone = '+00:00'."},
     # https://dev.mysql.com/doc/refman/8.4/en/packet-too-large.html
     limits=Limits(size=16 * 2**20),
     counting=counting.MYSQL,

@@ -31,7 +31,9 @@ def _open(address: Address) -> Any:
     }
     # What is left out comes from PGHOST, PGPASSWORD, ~/.pgpass and the like.
     raw = psycopg.connect(autocommit=True, **{key: value for key, value in given.items() if value})
-    raw.execute("SET default_transaction_read_only = on; SET extra_float_digits = 3")
+    # Said with each BEGIN. Behind a pooler, a session setting would reach other clients.
+    raw.read_only = True
+    raw.execute("SET extra_float_digits = 1")
     return raw
 
 

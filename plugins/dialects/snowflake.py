@@ -12,7 +12,7 @@ SNOWFLAKE = Dialect(
     quote_name=lambda name: quoted(
         name.upper() if name.isascii() and name.isidentifier() else name, '"'
     ),
-    refused_names={"(?s).{256}": "is over 255 characters long"},
+    refused_names={"(?s).{256}": "is over 255 characters long", r"\$\$": "holds $$"},
     # Escaping "$" keeps a value from ending a function's $$ body.
     # https://docs.snowflake.com/en/sql-reference/data-types-text
     text=partial(backslashed, also="$"),

@@ -104,6 +104,12 @@ SQLITE = Dialect(
         "ALTER TABLE {table} ADD COLUMN {name} {type} GENERATED ALWAYS AS (", ") VIRTUAL"
     ),
     row_list="(WITH list ({names}) AS (VALUES {rows}) SELECT * FROM list) AS {alias}",
+    cautions={
+        **dict.fromkeys(
+            ("number", "integer"), "Numbers must be stored as numbers, and gaps as NULL."
+        ),
+        **dict.fromkeys(("date", "timestamp", "instant"), "Dates and times must be ISO 8601 text."),
+    },
     # Before 3.46 the parser's stack overflows at about 13 levels, less what the query around uses.
     limits=Limits(nesting=8),
     counting=counting.SQLITE,

@@ -5,6 +5,7 @@ ID3GEN_ANSWERS sets how many answers each must give. docs/sql.md records a long 
 
 import os
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -56,7 +57,8 @@ def test_sql(engine, report_answers):
 
 
 @pytest.mark.parametrize("name", TARGETS)
-def test_other_targets(name, tmp_path, report_answers):
+def test_other_targets(name, tmp_path, monkeypatch, report_answers):
+    monkeypatch.setenv("NODE_PATH", str(Path(__file__).parents[2] / "node_modules"))
     answers, path = 0, tmp_path / f"rules{TARGETS[name].extension}"
     for seed, tree, rows in random_cases(0):
         try:

@@ -32,11 +32,11 @@ def test_awkward_trees_parse(name):
 @pytest.mark.parametrize("form", ["expression", "select", "view", "function", "column"])
 def test_every_form_and_its_self_check_parse(name, form, tmp_path):
     if (name, form) == ("bigquery", "column"):
-        return
+        form = "dbt"  # It has no generated columns.
     tree, path = every_type_tree(), tmp_path / "rules.sql"
     code = compile_tree(tree, "sql", dialect=name, form=form)
     path.write_bytes(code.encode())
-    parsed(name, code)
+    assert form == "dbt" or parsed(name, code)
     assert len(list(parsed(name, self_check(tree, path)).find_all(exp.If))) == code.count("WHEN ")
 
 

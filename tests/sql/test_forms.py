@@ -17,7 +17,9 @@ from scoring import (
 from id3gen import Feature, Id3genError
 from id3gen.compiler import compile_tree
 from id3gen.sql import identifier
+from id3gen.testing.sketches import Leaf, Split, tree_from
 from id3gen.testing.trees import awkward_trees, balanced_tree
+from id3gen.tree import ThresholdTest
 
 TREE = every_type_tree()
 ALL = "label,probability,rule"
@@ -113,6 +115,19 @@ def test_several_outputs_hold_the_conditions_once(dialect):
 def test_a_key_is_stated_once_where_the_form_allows():
     assert compile_tree(TREE, "sql", dialect="postgres", form="view").count('COLLATE "C"') == 1
     assert "CONVERT(`Home" not in compile_tree(TREE, "sql", dialect="mysql", form="function")
+
+
+@on("sqlite", "duckdb", "postgres", "mariadb", "clickhouse")
+def test_columns_named_like_the_parts_of_the_query(engine, tmp_path):
+    sketch, names = Leaf("a"), ("t", "answers", "exact", "list", "rule", "q", "probes", "c1")
+    for name in names:
+        sketch = Split(ThresholdTest(name, 1.5, 0), [sketch, Leaf("b")])
+    tree = tree_from(sketch, *(Feature(name, "number") for name in names))
+    _, table = loaded_probes(engine, tree)
+    for output in "label", "label,probability", ALL:
+        code = sql_for(engine, tree, output=output, table=table)
+        verdict = verdict_on(code, tree, tmp_path, db=engine.db, table=table)
+        assert verdict.passed, verdict.report()
 
 
 def test_a_tree_of_one_leaf_is_a_constant():

@@ -13,6 +13,7 @@ from id3gen.sql import (
     Statement,
     condition_sql,
     identifier,
+    kind_of,
     literal,
     qualified_name,
     row_list,
@@ -48,6 +49,8 @@ def context(compilation: Compilation) -> Mapping[str, object]:
     refuse_twin_names(tree, dialect)
     shape = list(arms(compilation.outline, dialect.limits.nesting))
     _check_arms(shape, dialect)
+    conditions = [check.condition for arm in shape for check in arm.checks]
+    kinds = {kind_of(condition.feature) for condition in conditions}
 
     operands = {
         feature.name: column_operand(dialect, feature, "t." * is_query, plain=options["plain"])
@@ -58,7 +61,6 @@ def context(compilation: Compilation) -> Mapping[str, object]:
         for name, parameter in parameter_names(tree, dialect).items():
             operands[name] = Operand(parameter, operands[name].keyed or dialect.exact_parameters)
     elif is_query and dialect.lateral:
-        conditions = (check.condition for arm in shape for check in arm.checks)
         for feature, key in repeated_keys(dialect, conditions, operands).items():
             keys[name := identifier(dialect, feature.name)] = key
             operands[feature.name] = Operand(f"exact.{name}", keyed=True)
@@ -76,9 +78,8 @@ def context(compilation: Compilation) -> Mapping[str, object]:
         "is_query": is_query,
         "arms": arm_lines,
         "annotated": len(shape) <= _MOST_ANNOTATED_ARMS,
-        "guarded": not options["plain"]
-        and "text" in dialect.equality_keys
-        and any(check.condition.feature.type == "text" for arm in shape for check in arm.checks),
+        "guarded": "text" in kinds & dialect.equality_keys.keys() and not options["plain"],
+        "cautions": dict.fromkeys(text for kind, text in dialect.cautions.items() if kind in kinds),
         "table": qualified_name(dialect, table),
         "keys": keys,
         "results": [identifier(dialect, result.name) for result in results],
@@ -112,7 +113,7 @@ def _line(
         condition_sql(dialect, condition, operands[condition.feature.name], may_be_missing=gaps)
         for condition, gaps in arm.checks
     ]
-    return Line(arm.depth, conditions, arm.answer and spell(arm.answer), arm.answer)
+    return Line(arm.depth, conditions, spell(arm.answer) if arm.answer else None, arm.answer)
 
 
 def _answers(dialect: Dialect, results: Sequence[Result], shape: list[Arm]) -> dict[str, object]:

@@ -24,6 +24,9 @@ _PLACEHOLDERS = {
 }
 _RELATION = "id3gen_relation"
 
+#: For each feature, the name by which the rules know it and a pattern for its value.
+Inputs = Mapping[Feature, tuple[str, str]]
+
 
 class Unreadable(Id3genError):
     """The file is in no form that this target writes."""
@@ -37,8 +40,7 @@ class Program:
     results: list[Result]
     before: str
     after: str
-    #: For each feature, the name by which the rules know it and a pattern for its value.
-    inputs: Mapping[Feature, tuple[str, str]]
+    inputs: Inputs
     #: The table that the file names, as it is written there.
     table: str = ""
 
@@ -62,7 +64,7 @@ def written_dialect(trial: Trial) -> str | None:
 def read_program(trial: Trial, dialect: Dialect) -> Program:
     tree, header = trial.tree, _HEADER.search(trial.code)
     results = result_columns(tree, (header["output"] if header else "label").split(","), dialect)
-    inputs = {f: (identifier(dialect, f.name), "{0}") for f in tree.tested_features()}
+    inputs: Inputs = {f: (identifier(dialect, f.name), "{0}") for f in tree.tested_features()}
     code = trial.code
     if macro := re.match(r"(?:\s|--.*)*\{%-?\s*macro\s+(\w+)\s*\((\w*)", code):
         code = _expand(code, macro[1], [_RELATION] if macro[2] else [])
@@ -77,18 +79,30 @@ def read_program(trial: Trial, dialect: Dialect) -> Program:
                 _check_signature(code[slice(*found.span("list"))], tree, dialect)
                 inputs = _parameters(tree, dialect)
             break
-    body, masked = code[start:end], masked[start:end]
+    inputs, code = _with_aliases(inputs, code[start:end], dialect)
+    masked = _masked(code, dialect)
     if not re.match(r"\s*(SELECT|WITH)\b", masked, re.I):
-        if dialect.parameter_prefix:
-            for name in reversed(list(re.finditer(rf"{dialect.parameter_prefix}\w+", masked))):
-                body = body[: name.start()] + identifier(dialect, name[0]) + body[name.end() :]
         result = identifier(dialect, results[0].name)
-        return Program(dialect, results, f"SELECT t.*,\n{body}\nAS {result} FROM ", " AS t", inputs)
+        return Program(dialect, results, f"SELECT t.*,\n{code}\nAS {result} FROM ", " AS t", inputs)
     if not (table := re.search(rf"\bFROM\s+({_NAME})\s+AS\s+t\b", masked, re.I)):
         raise Unreadable("The query has no `FROM table AS t` in which to put the rows.")
-    before, after = body[: table.start(1)], body[table.end(1) :]
-    named = "" if macro else body[slice(*table.span(1))]
+    before, after = code[: table.start(1)], code[table.end(1) :]
+    named = "" if macro else code[slice(*table.span(1))]
     return Program(dialect, results, before, after + "\n", inputs, named)
+
+
+def _with_aliases(inputs: Inputs, code: str, dialect: Dialect) -> tuple[Inputs, str]:
+    """Rename what no subquery can call its column: an @parameter, and in SQLite `true`."""
+    aliases = {
+        name: identifier(dialect, f"({feature.name})")
+        for feature, (name, _) in inputs.items()
+        if name.startswith("@") or feature.name.lower() in ("true", "false")
+    }
+    names = re.finditer(r"""@\w+|(?:`_*`)+|(?:"_*")+|\[_*\]""", _masked(code, dialect))
+    for start, end in reversed([name.span() for name in names] if aliases else []):
+        if alias := aliases.get(code[start:end]):
+            code = code[:start] + alias + code[end:]
+    return {f: (aliases.get(name, name), value) for f, (name, value) in inputs.items()}, code
 
 
 def _masked(code: str, dialect: Dialect) -> str:
@@ -109,7 +123,7 @@ def _masked(code: str, dialect: Dialect) -> str:
 
 def _pattern(statement: Statement) -> re.Pattern[str]:
     def loosely(words: str) -> str:
-        pieces = []
+        pieces: list[str] = []
         for text, field, _, _ in Formatter().parse(words):
             pieces += map(re.escape, re.findall(r"\w+|\S", text))
             pieces += [_PLACEHOLDERS[field]] if field else []
@@ -127,12 +141,12 @@ def _check_signature(found: str, tree: Tree, dialect: Dialect) -> None:
         )
 
 
-def _parameters(tree: Tree, dialect: Dialect) -> dict[Feature, tuple[str, str]]:
+def _parameters(tree: Tree, dialect: Dialect) -> Inputs:
     """Stand columns in for a function's parameters, with the collation that it declares."""
     names = parameter_names(tree, dialect)
     return {
         f: (
-            identifier(dialect, names[f.name]) if dialect.parameter_prefix else names[f.name],
+            names[f.name],
             equality_key(dialect, "{0}", kind_of(f)) if dialect.exact_parameters else "{0}",
         )
         for f in tree.tested_features()
