@@ -116,7 +116,8 @@ def assert_same_tree(found, expected):
     if not expected["classes"]:
         means = [[node.pop("prediction") for node in tree["nodes"]] for tree in (found, expected)]
         assert means[0] == pytest.approx(means[1], rel=1e-10, abs=1e-10)
-    assert found == expected
+    for part, wanted in expected.items():
+        assert found[part] == wanted, (part, found[part], wanted)
 
 
 def assert_counted_alike(engine, table, rows, target, **options):

@@ -87,8 +87,9 @@ class CsvCells:
     def _plain(self, name: str, read: Reader) -> _Plain | None:
         """Foresee from the first rows that a column holds plainly spelled numbers or dates."""
         head, cell = self._head, f"trim({self._aliases[name]})"
+        place = Place(head, name, head.reading.missing)
         try:
-            column = read(Place(head, name, head.reading.missing))
+            column = read(place)
         except Id3genError:
             return None
         if column.feature.categorical:
@@ -106,7 +107,7 @@ class CsvCells:
             return None
         mark = "," if texts.str.contains(",[0-9]").any() else "."
         pattern = f"[-+]?{_WHOLE}"
-        if mark == "," or point_is_decimal(head) or texts.str.contains(r"\.[0-9]").any():
+        if mark == "," or point_is_decimal(place) or texts.str.contains(r"\.[0-9]").any():
             digits = f"({_WHOLE}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]{{1,2}})?"
             pattern = f"[-+]?({digits}|(?i:inf|infinity))"
         pointed = f"replace({cell}, ',', '.')" if mark == "," else cell
@@ -125,6 +126,7 @@ class CsvCells:
             self._head,
             columns={**self._head.columns, name: cells},
             n_rows=len(cells),
+            reading=replace(self._head.reading, keep_rows=True),
             row_numbers=None,
             repeats=repeats.to_numpy(),
         )

@@ -12,6 +12,7 @@ from msgspec import structs
 from ..errors import Id3genError, listed
 from ..review.scoring import tally_rows
 from ..review.tally import Moments, Tally
+from ..sql import kind_of
 from ..tables import scoring_table
 from ..tables.columns import Column
 from ..tables.reading import Reading
@@ -38,8 +39,9 @@ def tally_engine_rows(tree: Tree, rows: EngineRows, target: str) -> Tally:
         name: partial(_scored_column, feature=feature, markers=markers)
         for name, feature in zip(names, features, strict=True)
     }
-    relation = rows.typed(readers)
-    relation = replace(relation, reading=replace(relation.reading, missing=markers))
+    expected = dict(zip(names, map(kind_of, features), strict=True))
+    reading = replace(rows.header.reading, missing=markers)
+    relation = replace(rows.typed(readers), reading=reading, expected=expected)
     if relation.is_fetched(len(names)) or not relation.n_rows:
         tally = tally_rows(tree, relation.fetch(names), target)
     else:

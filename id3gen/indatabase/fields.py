@@ -157,6 +157,8 @@ def _one_kind(column: TableColumn, listing: str | None) -> Kind | None:
         return column.kind
     if kinds and kinds <= _WRITTEN and (column.kind == "text" or "text" in kinds):
         return "text"
+    if column.kind == "instant" and kinds <= _WRITTEN:
+        return "instant"
     if kinds in _WIDER:
         return _WIDER[kinds]
     if len(kinds) > 1 or "blob" in kinds:

@@ -12,7 +12,7 @@ from ..database import DriverMissing
 from ..errors import Id3genError
 from ..registry import Registry
 from ..tables.reading import Reading
-from ..tables.sources import _check_options as check_options
+from ..tables.sources import check_options
 from .filesql import is_gzip, opened, parquet_sql
 from .largecsv import LargeCsv
 from .opened import EngineRows

@@ -1,6 +1,7 @@
 """Puts an ordered feature's values in the cells of grids, and from there in bins."""
 
 from collections.abc import Sequence
+from math import ulp
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from .routes import search
 
 # Fewer bins than this are found sooner by comparing than through a list.
 _BINS_WORTH_A_LIST = 9
+_BITS_OF_INFINITY = 0x7FF << 52
 
 
 class Axis(NamedTuple):
@@ -88,14 +90,31 @@ def _by_grid(engine: Engine, x: str, choices: Sequence[tuple[Grid, str]]) -> str
 
 
 def _cell(engine: Engine, grid: Grid, axis: Axis) -> str:
-    scaled = f"(({axis.sql} - {engine.literal(grid.origin)}) * {engine.literal(grid.density)})"
-    cell = engine.counting.floor.format(scaled)
+    """Clip by comparing the value itself, since some engines refuse to overflow or underflow."""
+    x, arms = axis.sql, []
     first, last = _scaled(grid, np.array([max(grid.least, axis.low), min(grid.most, axis.high)]))
-    if first >= 0 and last < CELLS:
-        return cell
-    return (
-        f"CASE WHEN {scaled} < 0 THEN 0 WHEN {scaled} >= {CELLS} THEN {CELLS - 1} ELSE {cell} END"
-    )
+    if first < 0 or ulp(grid.origin) * grid.density == 0:
+        arms.append(f"WHEN {x} < {engine.literal(_least_in(grid, 1))} THEN 0")
+    if last >= CELLS:
+        arms.append(f"WHEN {x} >= {engine.literal(_least_in(grid, CELLS - 1))} THEN {CELLS - 1}")
+    scaled = f"(({x} - {engine.literal(grid.origin)}) * {engine.literal(grid.density)})"
+    cell = engine.counting.floor.format(scaled)
+    return f"CASE {' '.join(arms)} ELSE {cell} END" if arms else cell
+
+
+def _least_in(grid: Grid, cell: int) -> float:
+    """Find the least double that is in a cell or above it, by halving the range of their bits."""
+
+    def double(rank: int) -> Floats:
+        return np.copysign(np.array([abs(rank)]).view(np.float64), rank)
+
+    below, within = -_BITS_OF_INFINITY, _BITS_OF_INFINITY
+    while within - below > 1:
+        middle = (below + within) // 2
+        below, within = (
+            (below, middle) if _scaled(grid, double(middle)) >= cell else (middle, within)
+        )
+    return float(double(within)[0])
 
 
 def _scaled(grid: Grid, values: Floats) -> Floats:

@@ -60,7 +60,8 @@ class Engine:
         arrow, rows, raw = self.counting.arrow, self.counting.rows, self.connection.raw
         with self.connection.plain_errors():
             if arrow:
-                return pl.DataFrame(arrow(raw, query)).cast(pl.Schema(schema)).get_columns()
+                pairs = zip(pl.DataFrame(arrow(raw, query)).get_columns(), types, strict=True)
+                return [column.cast(each) for column, each in pairs]
             records = iter((rows or self.connection.driver.fetch)(raw, query))
             parts = [pl.DataFrame(schema=schema)]
             try:

@@ -9,18 +9,20 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from ..database import Connection, connect
+from ..database import Connection, TableColumn, connect
 from ..errors import Id3genError
 from ..registry import Registry
-from ..sql import qualified_name
+from ..sql import Kind, qualified_name
 from ..tables.frames import from_column
 from ..tables.reading import Reading
-from ..tables.sources import _check_options as check_options
+from ..tables.sources import check_options
 from ..tables.table import Table, counted, named
 from .fields import SOURCE, Field, read_fields
 from .opened import EngineRows, Reader
 from .queries import Engine, Rows
 from .sizes import worth_fetching
+
+_WHICH_ROWS = "Name the rows in the database with either --table NAME or --query SQL."
 
 
 @dataclass
@@ -36,12 +38,16 @@ class Relation(EngineRows):
     remarks: tuple[str, ...] = ()
     #: The name of the dialect, where the engine is the user's own.
     dialect: str | None = None
-    _fetched: dict[tuple[str, ...], Table] = field(default_factory=dict)
+    #: Whether `sql` is a table's name, for which an engine knows more than for a query.
+    is_named: bool = False
+    #: By column, the kind that a model expects, for which the engine may use another.
+    expected: Mapping[str, Kind] = field(default_factory=dict)
+    _fetched: dict[tuple[str, ...], Table] = field(default_factory=dict, init=False)
 
     @cached_property
     def header(self) -> Table:
         """The columns with no rows, to look names up in."""
-        described = self.engine.connection.columns(self._aliased)
+        described = self.engine.connection.columns(self.sql if self.is_named else self._aliased)
         columns = named((column.name for column in described), described)
         return Table(columns, 0, from_column, self.reading, self.label)
 
@@ -55,7 +61,7 @@ class Relation(EngineRows):
         return self
 
     def fields(self, names: Iterable[str]) -> tuple[Rows, dict[str, Field]]:
-        columns = [self.header.columns[name] for name in dict.fromkeys(names)]
+        columns = [self._column(name) for name in dict.fromkeys(names)]
         return read_fields(self.engine, self._aliased, columns, self.reading.missing)
 
     def is_fetched(self, n_columns: int) -> bool:
@@ -96,6 +102,14 @@ class Relation(EngineRows):
             }
         return self._fetched[key]
 
+    def _column(self, name: str) -> TableColumn:
+        column: TableColumn = self.header.columns[name]
+        kind = self.expected.get(name)
+        stand_ins = self.engine.connection.driver.stand_ins
+        if kind and (not column.type or column.kind in stand_ins.get(kind, ())):
+            return replace(column, kind=kind)
+        return column
+
     @property
     def _aliased(self) -> str:
         return f"{self.sql} AS {SOURCE}"
@@ -126,7 +140,7 @@ def open_relation(
     query: object,
 ) -> Iterator[Relation]:
     if (table is None) == (query is None):
-        raise Id3genError("Name the rows in the database with either --table NAME or --query SQL.")
+        raise Id3genError(_WHICH_ROWS)
     check_options("in a database", reading)
     with open_engine(database, registry) as (engine, _), engine.connection.snapshot():
         if table is not None:
@@ -134,7 +148,9 @@ def open_relation(
         else:
             # On a line of its own, a last comment cannot swallow the parenthesis.
             sql, label = "(" + str(query).rstrip("; \t\r\n") + "\n)", "The query's result"
-        yield Relation(engine, sql, reading, count_in, label, dialect=engine.dialect.name)
+        yield Relation(
+            engine, sql, reading, count_in, label, (), engine.dialect.name, query is None
+        )
 
 
 @contextmanager
@@ -152,4 +168,6 @@ def open_frame(
                     Engine(connection), name, reading, count_in, "The table", dialect=dialect.name
                 )
             return
+        if dialect.driver and dialect.driver.recognises(frame):
+            raise Id3genError(_WHICH_ROWS)
     yield None

@@ -109,19 +109,27 @@ class _Typist:
         samples = [witnesses(self.rows, field, self.profiles.get(field)) for field in fields]
         features = [_typed_column(each.place(self.reading), self.plan).feature for each in samples]
         pairs = zip(samples, features, strict=True)
-        listed = distinct_levels(
-            self.rows, [s.field for s, feature in pairs if feature.categorical]
-        )
+        coded = [s.field for s, feature in pairs if feature.categorical or s.field.kind == "text"]
+        listed = distinct_levels(self.rows, coded)
         variables = []
         for field, sample, feature in zip(fields, samples, features, strict=True):
-            if not feature.categorical:
+            levels = listed.get(sample.field)
+            if levels is None:
                 profile = self.profiles[field]
                 variables.append(ordered_variable(self.rows.engine, feature, field, profile))
-            elif isinstance(levels := listed[sample.field], Levels):
-                place = levels.place(self.reading)
-                variables.append(category_variable(levels, _typed_column(place, self.plan)))
-                self.remarks += place.remarks
+            elif isinstance(levels, Levels):
+                variables.append(self._from_levels(levels))
             else:
                 unlisted = replace(feature, categories=())
                 variables.append(Variable(unlisted, sample.field, unlisted=levels))
         return variables
+
+    def _from_levels(self, levels: Levels) -> Variable:
+        place = levels.place(self.reading)
+        column = _typed_column(place, self.plan)
+        self.remarks += place.remarks
+        if column.feature.categorical:
+            return category_variable(levels, column)
+        # Text with nothing but gaps is typed as numbers.
+        nothing = self.rows.engine.dialect.as_double.format("NULL")
+        return Variable(column.feature, Field(place.name, "number", nothing, False))

@@ -19,17 +19,22 @@ class _RelationConnection:
 
     def __init__(self, relation: Any, name: str) -> None:
         self._relation, self._name = relation, name
-        self._result: Any = None
+        self._rows: list[Record] = []
 
     def sql(self, query: str) -> Any:
         return self._relation.query(self._name, query)
 
     def execute(self, query: str) -> Self:
-        self._result = self.sql(query)
+        result = self.sql(query)
+        self._rows = [] if result is None else result.fetchall()
         return self
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._result, name)
+    def fetchall(self) -> list[Record]:
+        rows, self._rows = self._rows, []
+        return rows
+
+    def fetchmany(self, size: int) -> list[Record]:
+        return self.fetchall()
 
     def __enter__(self) -> Self:
         return self
@@ -97,23 +102,22 @@ POSTGRES = Counting(
 )
 
 # Dates and times are text: https://sqlite.org/lang_datefunc.html
+# Its functions keep only milliseconds, so the fraction goes around them.
+_SQLITE_SECONDS = "strftime('%s', substr({0}, 1, 19) || ltrim(substr({0}, 20), '.0123456789'))"
+_SQLITE_FRACTION = "CAST(round(CAST('0' || substr({0}, 20, 7) AS REAL) * 1000000) AS INTEGER)"
 _SQLITE_KINDS = """group_concat(DISTINCT CASE
     WHEN typeof({0}) <> 'text' THEN nullif(replace(typeof({0}), 'real', 'number'), 'null')
     WHEN {0} NOT GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*' THEN 'text'
     WHEN date(substr({0}, 1, 10), '+0 days') IS NOT substr({0}, 1, 10) THEN 'text'
     WHEN length({0}) = 10 THEN 'date'
-    WHEN datetime({0}) IS NULL THEN 'text'
+    WHEN SECONDS IS NULL THEN 'text'
     WHEN substr({0}, 12) GLOB '*[-+Zz]*' THEN 'instant'
-    ELSE 'timestamp' END)"""
+    ELSE 'timestamp' END)""".replace("SECONDS", _SQLITE_SECONDS)
 
 SQLITE = Counting(
     {
         "^date": "(strftime('%s', {0}) / 86400)",
-        # The date functions keep only milliseconds, so the fraction goes around them.
-        "^(timestamp|instant)": (
-            "(strftime('%s', substr({0}, 1, 19) || ltrim(substr({0}, 20), '.0123456789')) * 1000000"
-            " + CAST(round(CAST('0' || substr({0}, 20, 7) AS REAL) * 1000000) AS INTEGER))"
-        ),
+        "^(timestamp|instant)": f"({_SQLITE_SECONDS} * 1000000 + {_SQLITE_FRACTION})",
     },
     # There is no hash function, so this scatters the ranks of the rows.
     row_hash="(row_number() OVER (ORDER BY {0}) * 2654435761 % 4294967291)",
