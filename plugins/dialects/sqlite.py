@@ -32,7 +32,7 @@ def _double(value: float) -> str:
         if error <= Fraction(math.ulp(value)) * Fraction(49, 100):
             return shortest
     if 1e-60 <= abs(value) <= 1e60:
-        return f"{value:.16e}"
+        return f"{value:#.17g}"
     fraction, exponent = math.frexp(value)
     steps, rest = divmod(abs(exponent - 53), 62)
     scale = " * " if exponent > 53 else " / "

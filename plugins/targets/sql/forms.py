@@ -75,6 +75,8 @@ def context(compilation: Compilation) -> Mapping[str, object]:
     return {
         "dialect": dialect,
         "form": form,
+        # Any other name could upset a comment, or a driver that looks for placeholders in it.
+        "target": tree.target if re.fullmatch(r"[\w -]+", tree.target) else "",
         "is_query": is_query,
         "arms": arm_lines,
         "annotated": len(shape) <= _MOST_ANNOTATED_ARMS,

@@ -94,7 +94,7 @@ def read_program(trial: Trial, dialect: Dialect) -> Program:
 def _with_aliases(inputs: Inputs, code: str, dialect: Dialect) -> tuple[Inputs, str]:
     """Rename what no subquery can call its column: an @parameter, and in SQLite `true`."""
     aliases = {
-        name: identifier(dialect, f"({feature.name})")
+        name: identifier(dialect, f"{feature.name} (input)")
         for feature, (name, _) in inputs.items()
         if name.startswith("@") or feature.name.lower() in ("true", "false")
     }
