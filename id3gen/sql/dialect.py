@@ -51,6 +51,8 @@ class Limits:
     nesting: int = 24
     #: WHEN arms in one CASE.
     arms: int | None = None
+    #: Values in one IN list. Longer lists are divided, never refused.
+    in_list: int | None = None
     #: Bytes in a statement, and in the forms that have a lower limit.
     size: int | None = None
     size_by_form: Mapping[str, int] = field(default_factory=dict)

@@ -181,13 +181,15 @@ def _membership(
     values = tuple(value for value in values if holds(dialect, value, kind))
     if kind == "text":
         values = tuple(value + dialect.text_terminator for value in values)
-    match [literal(dialect, value, kind) for value in values]:
-        case []:
-            return "1 = 0" if inside else f"{operand.sql} IS NOT NULL"
-        case [only]:
-            return f"{key} {'=' if inside else '<>'} {only}{collation}"
-        case several:
-            return f"{key} {condition.op.upper()} ({', '.join(several)}{collation})"
+    texts = [literal(dialect, value, kind) for value in values]
+    if not texts:
+        return "1 = 0" if inside else f"{operand.sql} IS NOT NULL"
+    if len(texts) == 1:
+        return f"{key} {'=' if inside else '<>'} {texts[0]}{collation}"
+    most = dialect.limits.in_list or len(texts)
+    lists = (", ".join(texts[at : at + most]) for at in range(0, len(texts), most))
+    tests = [f"{key} {condition.op.upper()} ({each}{collation})" for each in lists]
+    return f"({' OR '.join(tests)})" if inside and tests[1:] else " AND ".join(tests)
 
 
 def _parsed(value: Any, kind: Kind) -> Any:

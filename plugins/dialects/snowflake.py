@@ -34,5 +34,6 @@ SNOWFLAKE = Dialect(
     # https://docs.snowflake.com/sql-reference/virtual-columns
     column=Statement("ALTER TABLE {table} ADD COLUMN {name} AS (", ")"),
     # https://docs.snowflake.com/en/user-guide/query-size-limits
-    limits=Limits(size=1_000_000),
+    # Longer lists have failed: https://github.com/snowflakedb/snowflake-connector-python/issues/37
+    limits=Limits(size=1_000_000, in_list=16_384),
 )

@@ -130,6 +130,17 @@ def test_columns_named_like_the_parts_of_the_query(engine, tmp_path):
         assert verdict.passed, verdict.report()
 
 
+def test_blocks_add_a_header_and_a_footer(tmp_path):
+    (tmp_path / "sql").mkdir()
+    (tmp_path / "sql/rules.sql.j2").write_text(
+        '{% extends "builtin/sql/rules.sql.j2" %}'
+        "{% block header %}-- Ours\n{% endblock %}{% block footer %}-- Over\n{% endblock %}"
+    )
+    code = compile_tree(TREE, "sql", templates=tmp_path)
+    assert code == f"-- Ours\n{compile_tree(TREE, 'sql')}-- Over\n"
+    assert verdict_on(code, TREE, tmp_path).passed
+
+
 def test_a_tree_of_one_leaf_is_a_constant():
     assert compile_tree(awkward_trees()["one_leaf"], "sql").splitlines()[1:] == ["'yes'"]
 

@@ -9,8 +9,9 @@ from scoring import sql_for, tree_labels, values_of, verdict_on
 
 from id3gen import Feature, Id3genError
 from id3gen.compiler import compile_tree
+from id3gen.testing import check_dialect
 from id3gen.testing.sketches import Leaf, Split, tree_from
-from id3gen.testing.trees import balanced_tree, chain_tree
+from id3gen.testing.trees import balanced_tree, chain_tree, random_tree
 from id3gen.tree import CategoryTest, ThresholdTest
 from id3gen.verification import probe_rows
 
@@ -68,6 +69,21 @@ def test_tests_past_the_last_level_are_joined_with_and(engine, tmp_path):
     code = sql_for(engine, tree, output="rule")
     assert " AND " in code
     assert verdict_on(code, tree, tmp_path).passed
+
+
+def test_long_lists_are_divided(tmp_path):
+    plugin = tmp_path / "short_lists.py"
+    plugin.write_text(
+        "import dataclasses, id3gen, id3gen.sql\n"
+        "from id3gen_plugins.dialects.sqlite import SQLITE\n"
+        "@id3gen.hookimpl\n"
+        "def id3gen_dialects():\n"
+        "    limits = id3gen.sql.Limits(nesting=1, in_list=2)\n"
+        "    return [dataclasses.replace(SQLITE, name='short', limits=limits)]\n"
+    )
+    trees = {str(seed): random_tree(seed) for seed in range(20)} | {"bush": balanced_tree(60)}
+    assert ") OR c" in compile_tree(trees["bush"], "sql", dialect="short", plugins=[plugin])
+    check_dialect("short", plugins=[plugin], trees=trees)
 
 
 def test_what_cannot_fit_is_refused(large):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from typing import NamedTuple
 
 from id3gen import Feature
 from id3gen.compiler import Row
@@ -22,31 +21,37 @@ _SAMPLES: Mapping[Kind, object] = {
 }
 
 
-class Constants(NamedTuple):
+class Constants:
     """Columns of constants: the row's number, the features, and any more by name."""
 
-    dialect: Dialect
-    features: Sequence[Feature]
-    more: Mapping[str, Kind] = {}
-
-    @property
-    def kinds(self) -> list[Kind]:
-        return ["integer", *map(kind_of, self.features), *self.more.values()]
+    def __init__(
+        self, dialect: Dialect, features: Sequence[Feature], more: Mapping[str, Kind] = {}
+    ) -> None:
+        self.dialect, self.features, self.more = dialect, features, more
+        self.kinds: list[Kind] = [*map(kind_of, features), *more.values()]
+        # Probe rows repeat a few values. They are known by repr, which tells -0.0 from 0.0.
+        self._spelled: list[dict[str, str | None]] = [{} for _ in self.kinds]
 
     def spell(self, number: int, row: Row, more: Sequence[object] = ()) -> str | None:
         """Write one row, unless the engine cannot hold it."""
-        values = [number, *(row[feature.name] for feature in self.features), *more]
-        cells = list(zip(values, self.kinds, strict=True))
-        if not all(holds(self.dialect, *cell) for cell in cells):
-            return None
-        return self.dialect.row.format(", ".join(literal(self.dialect, *cell) for cell in cells))
+        values = [*(row[feature.name] for feature in self.features), *more]
+        cells = [str(number)]
+        for value, kind, known in zip(values, self.kinds, self._spelled, strict=True):
+            if (key := repr(value)) not in known:
+                held = holds(self.dialect, value, kind)
+                known[key] = literal(self.dialect, value, kind) if held else None
+            if (cell := known[key]) is None:
+                return None
+            cells.append(cell)
+        return self.dialect.row.format(", ".join(cells))
 
     def scored(self, program: Program, rows: Sequence[str], between: str = ", ") -> str:
         """Run a program over spelled rows. Leave out the row numbered -1 from its result."""
         # That row gives a type to a column that holds only NULLs.
         samples = {feature.name: _SAMPLES[kind_of(feature)] for feature in self.features}
         first = self.spell(-1, samples, [_SAMPLES[kind] for kind in self.more.values()]) or ""
-        kinds = {f"c{position}": kind for position, kind in enumerate(self.kinds)}
+        kinds: dict[str, Kind] = {"c0": "integer"}
+        kinds.update((f"c{position}", kind) for position, kind in enumerate(self.kinds, start=1))
         number, *cells = (f"probes.{name}" for name in kinds)
         columns = {feature.name: cell for feature, cell in zip(self.features, cells, strict=False)}
         carried = {NUMBER: number, **dict(zip(self.more, cells[len(columns) :], strict=True))}
