@@ -89,6 +89,10 @@ class Settings:
     def pruned(self) -> bool:
         return bool(self.prune) and self.preset.prunes
 
+    @property
+    def frugal(self) -> bool:
+        return self.pruned and self.preset.frugal
+
 
 SETTING_NAMES = tuple(field.name for field in fields(Settings))
 

@@ -1,5 +1,6 @@
 """The `id3gen` command. Each subcommand is the `command` of the module with its name."""
 
+import gc
 import io
 import os
 import sys
@@ -103,3 +104,13 @@ def _abandon_output() -> None:
 @click.version_option(package_name="id3gen")
 def main() -> None:
     """Learn a small decision tree from a table, and compile it to Python, SQL or JSON rules."""
+
+
+def run() -> None:
+    """Run the command as a process of its own."""
+    # Importing the libraries and sweeping them at exit would otherwise keep the collector busy.
+    gc.set_threshold(1_000_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

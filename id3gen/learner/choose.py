@@ -1,5 +1,6 @@
 """Decides which test, if any, each open node gets."""
 
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from .split_kernels import TIE
 
 # Ordering the categories by class share explains much of a subset, so each costs under one bit.
 BITS_PER_CATEGORY = 0.7
+FREE_LEVEL_WIDTH = 32
 # From C4.5: two branches need 2 rows, and a threshold a tenth of a class's mean size, up to 25.
 _C45_BRANCH_ROWS = 2
 _C45_THRESHOLD_ROWS = 25
@@ -84,7 +86,7 @@ class Chooser:
         if self._settings.min_gain is not None:
             winners = winners[finer_scores[winners] >= self._settings.min_gain]
         tests, gains = self._divide(finer, winners, found, totals)
-        worthy = gains >= charges[winners]
+        worthy = gains >= charges[winners] + self._crowd_charges(totals, tests.nodes)
         if not self._crosses_plateaus and not gains.all():
             # A criterion may prefer a test that gains nothing, but only while another test gains.
             barren = np.isin(counts.nodes, tests.nodes[gains <= 0]) & (first_found.scores > -np.inf)
@@ -110,6 +112,12 @@ class Chooser:
         ordered = self._search.ordered[counts.features]
         bits = np.where(ordered, np.log2(cuts), per_category * (cuts - 1))
         return bits * self._measure.bit_price(totals)[counts.nodes]
+
+    def _crowd_charges(self, totals: Ints, nodes: Ints) -> Floats | float:
+        """Among many nodes some find a test by luck, so each doubling of a level costs a bit."""
+        if not self._settings.frugal or len(totals) <= FREE_LEVEL_WIDTH:
+            return 0.0
+        return log2(len(totals) / FREE_LEVEL_WIDTH) * self._measure.bit_price(totals[nodes])
 
     def _least_ordered(self, totals: Ints) -> Ints:
         least, measure = self._search.least_of_two, self._measure

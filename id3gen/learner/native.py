@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from .source import Floats, Ints
 
@@ -24,10 +25,31 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS
 
 def kernel(function: Function) -> Function:
     """Compile a function on first use. Kernels allocate nothing, which keeps that quick."""
-    compiled: Function = numba.njit(
-        cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
-    )(function)
-    return compiled
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    compiled: Any = numba.njit(cache=True, **options)(function)
+    compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba sets up its whole compiler, and imports SciPy, before it reads its cache.
+
+    That is a third of a small job's time, and code that allocates nothing runs without it.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        return super().load_overload(sig, _Unrefreshed(target_context))
+
+
+class _Unrefreshed:
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def refresh(self) -> None:
+        pass
 
 
 def in_shares(work: Callable[[int, int], Result], steps: Ints) -> list[Result]:

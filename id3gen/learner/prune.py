@@ -15,10 +15,10 @@ from .grow import Grown
 from .measure import ClassMeasure
 from .source import Floats, Ints
 
-#: What growing the tree by a factor of e must save, as a share of sqrt(errors * rows).
-SIZE_PRICE = 0.024
-# Errors are measured more surely in larger tables, so there a smaller share is enough.
-_ROWS_AT_FULL_PRICE = 30_000
+#: What each leaf must save, in standard deviations of the tree's error count.
+LEAF_PRICE = 0.025
+#: What growing the tree by a factor of e must save besides, as a share of sqrt(errors * rows).
+SIZE_PRICE = 0.01
 # C4.5 prefers a leaf unless the test saves a tenth of an error.
 _LEAST_ERRORS_SAVED = 0.1
 
@@ -31,10 +31,11 @@ def prune(grown: Grown, settings: Settings, goal: Goal) -> tuple[list[int], floa
     if settings.pruned and by_errors:
         errors = pessimistic_errors(by_errors, grown.totals, settings.preset.confidence)
         benefits = grown.falls(errors) - _LEAST_ERRORS_SAVED
-        at_root, scale = errors[0], measure.rows * measure.bit_price(grown.totals[:1])[0]
+        at_root, per_row = errors[0], measure.bit_price(grown.totals[:1])[0]
     elif settings.pruned:
         benefits = grown.gains - _description_costs(grown)
-        at_root = scale = measure.impurity(grown.totals[:1])[0]
+        at_root = measure.impurity(grown.totals[:1])[0]
+        per_row = at_root / measure.rows
     elif most and by_errors:
         # Errors come first, and gain decides between trees with equally many.
         fewer = grown.falls(by_errors.losses(grown.totals).min(axis=1))
@@ -43,11 +44,11 @@ def prune(grown: Grown, settings: Settings, goal: Goal) -> tuple[list[int], floa
     kept = _paying(list(range(len(parents))), parents, benefits.tolist())
     if most:
         kept = best_within(most, kept, parents, extra_leaves, benefits.tolist())
-    elif settings.pruned and settings.preset.frugal:
-        scale *= min(1, _ROWS_AT_FULL_PRICE / measure.rows)
+    elif settings.frugal:
+        # The price rises as the tree shrinks, so pruning is repeated until nothing more goes.
         while kept:
-            left = max(at_root - benefits[kept].sum(), 0)
-            price = SIZE_PRICE * sqrt(left * scale) / (1 + len(kept))
+            spread = sqrt(max(at_root - benefits[kept].sum(), 0) * per_row)
+            price = spread * (LEAF_PRICE + SIZE_PRICE * sqrt(measure.rows) / (1 + len(kept)))
             kept, before = _paying(kept, parents, (benefits - price).tolist()), kept
             if len(kept) == len(before):
                 break

@@ -77,5 +77,5 @@ def test_two_leaves_go_to_the_test_that_saves_most_errors():
     table = pl.read_csv(CREDIT)
     assert id3gen.learn(table, "Status").tree.nodes[0].test.feature == "Seniority"
     stump = id3gen.learn(table, "Status", max_leaves=2)
-    assert stump.tree.nodes[0].test.feature == "Records"
+    assert stump.tree.nodes[0].test.feature == "Job"
     assert set(stump.predict(table)) == {"good", "bad"}
