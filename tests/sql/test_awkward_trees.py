@@ -11,5 +11,6 @@ TREES = awkward_trees()
 @pytest.mark.parametrize("title", TREES)
 def test_awkward_tree(engine, title):
     # Spark takes a second to plan a query, so most trees get only one there.
-    few = {"outputs": ["label"]} if engine.name == "spark" and "probab" not in title else {}
+    every_output = engine.name != "spark" or title in ("one_leaf", "small_probabilities")
+    few = {} if every_output else {"outputs": ["label"]}
     check_dialect(engine.name, db=engine.db, trees={title: TREES[title]}, **few)
