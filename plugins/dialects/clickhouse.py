@@ -92,6 +92,9 @@ CLICKHOUSE = Dialect(
         kinds={r"enum\d+\(": "text", r"datetime.*'": "instant"},
         stand_ins={"boolean": ("integer",), "instant": ("timestamp",)},
         readers={
+            # A wide Decimal reaches its nearest double only through text.
+            "number": "if(toTypeName({0}) LIKE '%Decimal%',"
+            " toFloat64OrNull(toString({0})), toFloat64({0}))",
             "text": "toString({0})",
             "instant": "toUnixTimestamp64Micro(toDateTime64({0}, 6))",
         },

@@ -101,7 +101,7 @@ def test_sqlite_values_of_the_wrong_type_and_empty_tables_fail(engine, tmp_path)
 
 
 @on("sqlite")
-def test_plain_sql_on_a_column_that_ignores_case_is_named(engine, tmp_path):
+def test_plain_sql_on_a_column_that_ignores_case_fails(engine, tmp_path):
     tree = pick(["k"])
     table = engine.load(tree.features, [{"x": "K"}], {"x": "TEXT COLLATE NOCASE"})
     verdict = verdict_on(
@@ -109,6 +109,15 @@ def test_plain_sql_on_a_column_that_ignores_case_is_named(engine, tmp_path):
     )
     assert "{'x': 'K'}" in verdict.report()
     assert verdict_on(sql_for(engine, tree), tree, tmp_path, db=engine.db, table=table).passed
+
+
+@on("clickhouse")
+def test_a_decimal_that_clickhouse_rounds_across_a_threshold_is_found(engine, tmp_path):
+    table = engine.create("x Decimal(38, 18)")
+    engine.execute(f"INSERT INTO {table} VALUES ('1598.66')")
+    tree = cut(Feature("x", "number"), 1598.6599999999999)
+    verdict = verdict_on(sql_for(engine, tree), tree, tmp_path, db=engine.db, table=table)
+    assert "{'x': 1598.66}" in verdict.report()
 
 
 def test_the_self_check_returns_the_rows_that_disagree(engine, tmp_path):
