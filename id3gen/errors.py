@@ -24,3 +24,7 @@ def listed(values: Iterable[object], most: int = _NAMES_LISTED) -> str:
     every = list(values)
     shown = ", ".join(repr(value) for value in every[:most])
     return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -110,7 +110,7 @@ def learn_and_describe(
 def _column_types(tree: Tree) -> str:
     kinds: dict[str, list[str]] = {}
     for feature in tree.features:
-        kind = feature.type
+        kind: str = feature.type
         if feature.categorical and kind != "boolean":
             kinds.setdefault(f"{kind} category", []).append(printable(feature.name))
         else:

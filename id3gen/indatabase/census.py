@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ..learner.columns import MOST_CATEGORIES
+from ..limits import MAX_CATEGORIES
 from ..tables.frames import from_column
 from ..tables.reading import Reading
 from ..tables.table import Place, Table
@@ -89,7 +89,7 @@ def witnesses(rows: Rows, field: Field, profile: Profile | None) -> Levels:
 
 
 def distinct_levels(
-    rows: Rows, fields: Sequence[Field], most: int = MOST_CATEGORIES
+    rows: Rows, fields: Sequence[Field], most: int = MAX_CATEGORIES
 ) -> dict[Field, Levels | int]:
     """List each field's values, NULL among them. Where there are too many, only count them."""
     if (found := _levels(rows, fields, _USUAL_LEVELS)) is not None:

@@ -4,11 +4,14 @@ from itertools import groupby
 
 import numpy as np
 
+from ..errors import Id3genError
+from ..limits import MAX_COUNTS
 from .native import offsets
 from .source import CELLS, Bins, Cells, Extent, Floats, Grid, Source
 
-# Up to here every distinct value has its own bin.
+# Within both of these every distinct value has its own bin.
 SMALL_TABLE_ROWS = 30_000
+_SMALL_TABLE_COUNTS = 1 << 24
 _MOST_BINS = 255
 # Outliers can crowd the other values into a few cells, which then get finer grids of their own.
 _GRID_ROUNDS = 3
@@ -18,7 +21,8 @@ _CROWDED_SHARE = 1 / 32
 def choose_bins(source: Source) -> Bins:
     features = source.features
     ordered = [i for i, feature in enumerate(features) if not feature.categorical]
-    if source.overview.rows <= SMALL_TABLE_ROWS:
+    rows, classes = source.overview.rows, len(source.overview.target.categories) or 3
+    if rows <= SMALL_TABLE_ROWS and rows * len(ordered) * classes <= _SMALL_TABLE_COUNTS:
         found = zip(ordered, source.distinct(ordered), strict=True)
         bounds = {i: (values, values) for i, values in found}
     else:
@@ -28,6 +32,12 @@ def choose_bins(source: Source) -> Bins:
             codes = np.arange(len(feature.categories), dtype=np.float64)
             bounds[i] = codes, codes
     first = offsets(np.array([len(bounds[i][0]) + 1 for i in range(len(features))], np.int64))
+    if first[-1] * classes > MAX_COUNTS:
+        widest = features[int(np.diff(first).argmax())].name
+        raise Id3genError(
+            f"{first[-1]:,} values of the columns times {classes:,} classes is past the limit of "
+            f"{MAX_COUNTS:,}. Group the classes, or --ignore a column such as {widest!r}."
+        )
     low, high = np.full((2, first[-1]), np.nan)
     for i, (lows, highs) in bounds.items():
         span = slice(first[i], first[i + 1] - 1)

@@ -135,7 +135,10 @@ class Chooser:
         net = self._net_gains(counts, found, charges, totals)
         useful = net >= 0
         nodes, size = counts.nodes[useful], len(totals)
-        return np.bincount(nodes, net[useful], size) / np.bincount(nodes, None, size).clip(min=1)
+        means: Floats = np.bincount(nodes, net[useful], size) / np.bincount(nodes, None, size).clip(
+            1
+        )
+        return means
 
     def _net_gains(self, counts: Counts, found: Finalists, charges: Floats, totals: Ints) -> Floats:
         rows = self._measure.weighted(totals).sum(axis=1)[counts.nodes]

@@ -3,16 +3,14 @@
 import re
 
 from ..errors import Id3genError, listed
+from ..limits import MAX_CATEGORIES
 from ..tree import Feature
 from .source import Extent, Source
 
-MOST_CATEGORIES = 1_000_000
 # In fewer rows than this, any column may happen to have no repeats.
 _FEWEST_ROWS = 30
 _DISTINCT_SHARE = 0.5
-_KEY_WORDS = frozenset(
-    "id ids uid uuid guid key pk index idx row rowid rowname rownames rownum unnamed".split()
-)
+_KEY_WORDS = re.compile("ids?|u?uid|guid|key|pk|index|idx|row(id|names?|num)?|unnamed")
 _KEY_ENDINGS = ("编号", "序号", "番号")
 
 
@@ -42,10 +40,10 @@ def usable_columns(source: Source, declared: frozenset[str]) -> tuple[Source, li
         )
         raise Id3genError(f"There is no column to learn from. {cause}")
     for i, values in distinct.items():
-        if i not in dropped and features[i].categorical and values > MOST_CATEGORIES:
+        if i not in dropped and features[i].categorical and values > MAX_CATEGORIES:
             raise Id3genError(
                 f"Column {features[i].name!r} has {values:,} categories, and the limit is "
-                f"{MOST_CATEGORIES:,}. Leave it out with --ignore, or group its values."
+                f"{MAX_CATEGORIES:,}. Leave it out with --ignore, or group its values."
             )
     remarks = [f"Left out as identifying rows: {names}. {remedy}"] if dropped else []
     return source.keep(sorted(set(range(len(features))).difference(dropped))), remarks
@@ -70,4 +68,4 @@ def _named_as_key(name: str) -> bool:
     if len(words) > 1 and words[-1] in ("no", "nr", "num", "number"):
         return True
     ends = {*words[:1], *words[-1:]} - ({"index"} if len(words) > 1 else set())
-    return bool(_KEY_WORDS & ends) or name.endswith(_KEY_ENDINGS)
+    return any(map(_KEY_WORDS.fullmatch, ends)) or name.endswith(_KEY_ENDINGS)

@@ -1,18 +1,20 @@
 """Grows a tree level by level, from any source of counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
+from ..errors import Id3genError
+from ..limits import MAX_DEPTH, MAX_NODES
 from ..scorer import Scorer
 from ..settings import Settings
 from .binning import choose_bins
 from .choose import Chooser
 from .measure import Measure, measure_for, scale_for
 from .native import offsets
-from .source import Floats, Ints, Source, Tests
+from .source import Counts, Floats, Ints, Source, Tests
 
 
 @dataclass(frozen=True)
@@ -51,16 +53,18 @@ def grow(source: Source, settings: Settings, scorer: Scorer, *, keep_scores: boo
     overview, bins = source.overview, choose_bins(source)
     scale = scale_for(overview)
     growth = source.growth(bins, scale)
-    (counts,) = batches = list(growth.counts())
+    (counts,) = growth.counts()
+    batches: Iterable[Counts] = [counts]
     root = counts.stats[counts.starts[0] : counts.stops[0]].sum(axis=0, keepdims=True)
     measure = measure_for(overview, scale, root[0], settings)
     names = tuple(feature.name for feature in source.features)
     chooser = Chooser(settings, scorer, measure, bins, names)
 
-    limits = (settings.max_depth, settings.max_leaves and settings.max_leaves - 1)
-    depth_left = min((limit for limit in limits if limit is not None), default=overview.rows)
+    depths = (settings.max_depth, settings.max_leaves and settings.max_leaves - 1)
+    depth_left = min((depth for depth in depths if depth is not None), default=overview.rows)
     totals, ids, n_nodes = root, np.zeros(1, np.int64), 1
-    levels, gains, charges, scores = [], [np.zeros(0)], [np.zeros(0)], {}
+    levels, gains, charges = [], [np.zeros(0)], [np.zeros(0)]
+    scores: dict[int, Floats] = {}
     if not (depth_left and chooser.can_split(root)[0]):
         ids = ids[:0]
     while len(ids):
@@ -79,6 +83,11 @@ def grow(source: Source, settings: Settings, scorer: Scorer, *, keep_scores: boo
         levels.append(tests._replace(nodes=ids[tests.nodes]))
         totals, ids = tests.totals[opened], opened.nonzero()[0] + n_nodes
         n_nodes += len(opened)
+        if n_nodes > MAX_NODES or len(levels) > MAX_DEPTH:
+            raise Id3genError(
+                f"The tree grew past the limit of {MAX_NODES:,} nodes or "
+                f"{MAX_DEPTH:,} levels. Set --max-depth or --min-samples-leaf."
+            )
         batches = growth.counts()
 
     tests = joined(levels, root.shape[1])
@@ -94,7 +103,7 @@ def joined(parts: Sequence[Tests], width: int) -> Tests:
         return parts[0]
     ints, floats, start = np.zeros(0, np.int64), np.zeros(0), np.zeros(1, np.int64)
     none = Tests(ints, ints, start, floats, floats, ints, start, ints, ints, ints.reshape(0, width))
-    fields = {}
+    fields: dict[str, Any] = {}
     for name, arrays in zip(Tests._fields, zip(none, *parts, strict=True), strict=True):
         if name.startswith("first_"):
             fields[name] = offsets(np.concatenate([each[1:] - each[:-1] for each in arrays]))

@@ -113,8 +113,10 @@ class ClassMeasure(Measure):
         """Give the weighted errors, or cost, of predicting each class."""
         counts = self.weighted(stats)
         if self._costs is None:
-            return counts.sum(axis=-1, keepdims=True) - counts
-        return counts @ self._costs
+            losses: Floats = counts.sum(axis=-1, keepdims=True) - counts
+        else:
+            losses = counts @ self._costs
+        return losses
 
     def labels(self, stats: Ints) -> Ints:
         """Give the cheapest class. A tie goes to the table's commoner class, then to the first."""
@@ -178,7 +180,8 @@ class MeanMeasure(Measure):
 
     def bit_price(self, stats: Ints) -> Floats:
         """Under normal errors, a fall of 2 ln 2 variances in squared error saves one bit."""
-        return 2 * log(2) * self.impurity(stats) / (stats[:, 0] * self.factors[0])
+        variances: Floats = self.impurity(stats) / (stats[:, 0] * self.factors[0])
+        return 2 * log(2) * variances
 
     def splits(
         self, block: Floats, features: NDArray[np.int32], names: tuple[str, ...], charge: Floats

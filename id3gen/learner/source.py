@@ -122,7 +122,7 @@ class Windows(NamedTuple):
 
 
 class Values(NamedTuple):
-    """Statistics by distinct value, ascending. Window w has those from `starts[w]` to `stops[w]`."""
+    """Statistics by distinct value, ascending. Window w's run from `starts[w]` to `stops[w]`."""
 
     starts: Ints
     stops: Ints
@@ -131,7 +131,7 @@ class Values(NamedTuple):
 
 
 class Tests(NamedTuple):
-    """Tests on some nodes. Test t has the children from `first_child[t]` to `first_child[t + 1]`."""
+    """Tests on some nodes. Test t's children run from `first_child[t]` to `first_child[t + 1]`."""
 
     nodes: Ints
     features: Ints

@@ -16,6 +16,8 @@ ORDERING_SHIFT = 32
 CUT_MASK = (1 << ORDERING_SHIFT) - 1
 MULTIWAY = -1
 MOST_ORDERINGS = 8
+#: With very many categories and classes, fewer orderings are tried, to fit in this many numbers.
+MOST_ORDERING_NUMBERS = 1 << 22
 #: Scores this close, in proportion, are tied.
 TIE = 1e-10
 
@@ -91,7 +93,8 @@ def offer_two_way(
             leading[1] = 1
             orderings += size > 2 and np.isnan(low[bins[start + size - 1]])
         elif size > 2 and sized > 2:
-            orderings = _leading_classes(totals[node], leading, keys, spare)
+            affordable = max(MOST_ORDERING_NUMBERS // (size * sized), 1)
+            orderings = min(_leading_classes(totals[node], leading, keys, spare), affordable)
         if n + orderings * size > out.shape[2]:
             return done
         whole = 0
@@ -275,7 +278,8 @@ def splice(
                         out_stats[n, k] = value_stats[value, k]
                     n += 1
             elif not first <= entry < stop:
-                if window < 0 or entry == start or entry == stop or np.isnan(low[bins[entry]]):
+                begins_a_side = (entry == start) | (entry == stop)
+                if window < 0 or begins_a_side or np.isnan(low[bins[entry]]):
                     out_low[n] = low[bins[entry]]
                     n += 1
                 out_high[n - 1] = high[bins[entry]]

@@ -3,8 +3,9 @@
 from math import inf
 
 from ..conditions import branch_regions
+from ..errors import counted
 from ..review.layout import aligned, paragraphs
-from ..review.wording import answer_text, counted, printable, region_text, unmarked, value_text
+from ..review.wording import answer_text, printable, region_text, unmarked, value_text
 from ..tree import Node, Tree
 from .grow import Grown
 

@@ -47,7 +47,7 @@ def test_a_few_rows_are_not_judged_but_remarked_on():
 
 
 def test_identifiers_alone_are_refused():
-    with pytest.raises(id3gen.Id3genError, match="no column to learn from.*'email'"):
+    with pytest.raises(id3gen.Id3genError, match=r"no column to learn from.*'email'"):
         id3gen.learn(people(300).select("email", "y"), target="y")
 
 

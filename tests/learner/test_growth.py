@@ -147,3 +147,23 @@ def test_limits_on_depth_and_split_size():
     assert [id3gen.learn(table, max_depth=n, **options).depth for n in (0, 1, 3)] == [0, 1, 3]
     nodes = id3gen.learn(table, min_samples_split=100, **options).tree.nodes
     assert 100 <= min(node.rows for node in nodes if node.test) < 150
+
+
+def test_too_many_categories_times_classes_are_refused_before_counting():
+    rows = np.arange(200_000)
+    table = pl.DataFrame({"code": (rows % 60_000).astype(str), "y": (rows % 1999).astype(str)})
+    with pytest.raises(id3gen.Id3genError, match=r"past the limit of 100,000,000.*'code'"):
+        id3gen.learn(table, target="y")
+
+
+def test_too_many_categories_are_refused():
+    table = pl.DataFrame({"code": np.arange(1_000_001), "y": np.arange(1_000_001) % 2})
+    with pytest.raises(id3gen.Id3genError, match="1,000,001 categories"):
+        id3gen.learn(table, target="y", categorical="code")
+
+
+def test_growth_stops_at_the_depth_that_a_file_can_hold(monkeypatch):
+    monkeypatch.setattr("id3gen.learner.grow.MAX_DEPTH", 50)
+    table = pl.DataFrame({"x": np.arange(200) / 3, "y": np.arange(200) % 2})
+    with pytest.raises(id3gen.Id3genError, match="--max-depth"):
+        id3gen.learn(table, target="y", prune=False)

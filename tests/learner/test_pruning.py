@@ -79,3 +79,9 @@ def test_two_leaves_go_to_the_test_that_saves_most_errors():
     stump = id3gen.learn(table, "Status", max_leaves=2)
     assert stump.tree.nodes[0].test.feature == "Job"
     assert set(stump.predict(table)) == {"good", "bad"}
+
+
+def test_a_large_noisy_table_does_not_grow_a_tree_of_luck():
+    table, rng = noise(200_000, 2)
+    table = table.with_columns(y=table["x0"].to_numpy() + rng.normal(0, 2, len(table)) > 0)
+    assert id3gen.learn(table, target="y").n_leaves <= 4

@@ -1,4 +1,5 @@
 from datetime import date, datetime
+from itertools import pairwise
 from math import inf, isfinite, nextafter
 
 import numpy as np
@@ -62,6 +63,6 @@ def test_any_two_integers_are_told_apart(below, gap):
 
 def test_a_float32_copy_stays_on_its_side():
     values = np.unique(np.random.default_rng(0).normal(100, 30, 3000).round(2)).tolist()
-    for below, above in zip(values, values[1:], strict=False):
+    for below, above in pairwise(values):
         threshold = threshold_between(NUMBER, below, above)
         assert float(np.float32(below)) < threshold < float(np.float32(above))

@@ -34,7 +34,7 @@ def fill_cells(
 def assign_bins(
     values: Floats, high: Floats, origin: float, density: float, guide: Ints, codes: NDArray[Any]
 ) -> None:
-    """Give each value the first bin whose `high` is not below it, and NaN the bin after the last."""
+    """Give each value the first bin whose `high` is not below it, and NaN the missing bin."""
     # A grid's cells narrow the search, usually to one bin. `guide` holds each cell's first bin.
     last_cell = len(guide) - 2
     cell = 0

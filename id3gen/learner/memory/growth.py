@@ -20,7 +20,7 @@ _NO_STATS = np.empty(0, np.int64)
 
 
 class _Occupied(NamedTuple):
-    """The occupied bins of a level, by (node, feature), with their statistics if those were kept."""
+    """The occupied bins of a level, by (node, feature), with any statistics that were kept."""
 
     starts: Ints
     stops: Ints

@@ -185,7 +185,7 @@ def _place(
             middle -= places[i]
         left, right = start, middle
         for i in span:
-            branch = np.int64(places[i])
+            branch = int(places[i])
             places[i] = left + branch * (right - left)
             left += 1 - branch
             right += branch
@@ -225,7 +225,7 @@ def find_in_windows(
         found_spans[window, 0] = cursor
         for i in range(u(spans[window, 0]), u(spans[window, 1])):
             found[u(cursor)] = i
-            cursor += u(np.int64(column[u(members[i] >> CLASS_BITS)]) - least) <= reach
+            cursor += bool(u(np.int64(column[u(members[i] >> CLASS_BITS)]) - least) <= reach)
         found_spans[window, 1] = cursor
 
 
