@@ -24,7 +24,7 @@ def measure(table: pl.DataFrame, **options: object) -> tuple[float, float]:
     for fold in range(FOLDS):
         model = id3gen.learn(table.filter(fold_of != fold), target="target", **options)
         test = table.filter(fold_of == fold)
-        right += int((model.predict(test) == test["target"].to_numpy()).sum())
+        right += int((model.predict(test, unseen="allow") == test["target"].to_numpy()).sum())
         leaves.append(model.n_leaves)
     return right / len(table), fmean(leaves)
 

@@ -46,7 +46,7 @@ def load(package: str, name: str, target: str, unwanted: list[str]) -> pd.DataFr
 
 def ours(table: pd.DataFrame, test: np.ndarray) -> tuple[np.ndarray, int]:
     model = id3gen.learn(table[~test], target="target", task="regression")
-    return model.predict(table[test]), model.n_leaves
+    return model.predict(table[test], unseen="allow"), model.n_leaves
 
 
 def tuned_cart(table: pd.DataFrame, test: np.ndarray) -> tuple[np.ndarray, int]:

@@ -1,0 +1,102 @@
+"""Learning and predicting in one process, beside the peers."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+import pandas as pd
+import peers
+import tables
+from timing import best_time, compared, heading, row, seconds
+
+import id3gen
+
+_MAIN_TABLES = list(tables.LARGE)[:3]
+
+
+def fit() -> None:
+    peer_names = "LightGBM", "XGBoost", "scikit-learn"
+    heading("Fit", "Table", "Depth", "id3gen", "unpruned", *peer_names, "Lead")
+    leads = []
+    for name, make in tables.LARGE.items():
+        table = make()
+        train, test = table[: len(table) * 4 // 5].copy(), table[len(table) * 4 // 5 :]
+        del table
+        learners = [partial(peers.ours, prune=True), peers.ours, peers.lightgbm, peers.xgboost]
+        learners += [peers.scikit_learn] * (name in _MAIN_TABLES)
+        depths = (6, 12) if name in _MAIN_TABLES else (8,)
+        for depth in depths + (None,) * (name in ("1M x 20 mixed", "100k x 20 mixed")):
+            times, cells = [], []
+            for learner in learners if depth else learners[:4]:
+                time, predict = best_time(partial(learner, train, depth), 5)
+                times.append(time)
+                cells.append(f"{seconds(time)}, {_score(predict(test), test['y'].to_numpy())}")
+            leads.append(min(times[2:]) / max(times[:2]))
+            row(name, depth or "any", *cells, *[""] * (5 - len(cells)), f"{leads[-1]:.1f}x")
+    print(f"\nThe geometric mean of the leads is {geometric_mean(leads):.1f}x.")
+
+
+def memory() -> None:
+    heading("Peak memory of the whole process, depth 12", "Table", "id3gen", "LightGBM")
+    for name in _MAIN_TABLES:
+        with tempfile.NamedTemporaryFile() as file:
+            table = tables.LARGE[name]()
+            table[: len(table) * 4 // 5].to_pickle(file.name)
+            commands = ([sys.executable, __file__, file.name, who] for who in ("ours", "lightgbm"))
+            row(name, *(subprocess.check_output(each, text=True).strip() for each in commands))
+
+
+def small() -> None:
+    heading("Fit with defaults, warm", "Table", "id3gen", "scikit-learn, one-hot", "Lead")
+    credit = pd.read_csv(tables.CREDIT).rename(columns={"Status": "y"})
+    cases = {f"credit, {rows:,} rows": credit[:rows] for rows in (500, 1000, len(credit))}
+    cases |= {f"mixed, {rows:,} rows": tables.synthetic(rows, text=True) for rows in (500, 5000)}
+    for name, table in cases.items():
+        x = table.drop(columns="y")
+        ours, _ = best_time(partial(id3gen.learn, table, "y"))
+        theirs, _ = best_time(partial(peers.one_hot_pipeline(x).fit, x, table["y"]))
+        compared(name, ours, theirs)
+
+
+def criterion() -> None:
+    def own_gain(splits: id3gen.Splits) -> np.ndarray:
+        def bits(counts: np.ndarray) -> np.ndarray:
+            shares = counts / counts.sum(axis=-1, keepdims=True).clip(min=1e-12)
+            return -(counts * np.log2(shares.clip(min=1e-12))).sum(axis=-1)
+
+        node = splits.counts.sum(axis=1)
+        return (bits(node) - bits(splits.counts).sum(axis=1)) / node.sum(axis=1)
+
+    heading("A custom criterion on 1M x 20 mixed", "Depth", "Built in", "Custom", "Cost")
+    table = tables.synthetic(1_000_000)
+    for depth in (6, 12):
+        choices = "information_gain", own_gain
+        times = (best_time(partial(peers.ours, table, depth, criterion=c))[0] for c in choices)
+        compared(str(depth), *times)
+
+
+def predict() -> None:
+    heading("Predict 1M rows, depth 12", "Table", "id3gen", "scikit-learn, one-hot", "Lead")
+    for name, text in (("mixed", False), ("text columns", True)):
+        table = tables.synthetic(1_000_000, text=text)
+        x, train = table.drop(columns="y"), table[:100_000]
+        pipeline = peers.one_hot_pipeline(x, max_depth=12, min_samples_leaf=peers.LEAF_ROWS)
+        models = peers.ours(train, 12), pipeline.fit(x[:100_000], train["y"]).predict
+        compared(name, *(best_time(partial(model, x))[0] for model in models))
+
+
+def _score(predicted: np.ndarray, actual: np.ndarray) -> str:
+    if actual.dtype.kind == "f":
+        return f"R² {1 - ((predicted - actual) ** 2).mean() / actual.var():.3f}"
+    return f"{(predicted == actual).mean():.1%}"
+
+
+if __name__ == "__main__":
+    getattr(peers, sys.argv[2])(pd.read_pickle(sys.argv[1]), 12)
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    print(f"{int(peak[1]) // 1024} MiB")
