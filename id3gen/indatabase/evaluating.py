@@ -42,11 +42,12 @@ def tally_engine_rows(tree: Tree, rows: EngineRows, target: str) -> Tally:
     expected = dict(zip(names, map(kind_of, features), strict=True))
     reading = replace(rows.header.reading, missing=markers)
     relation = replace(rows.typed(readers), reading=reading, expected=expected)
-    if relation.is_fetched(len(names)) or not relation.n_rows:
+    fetched, choice = relation.placed(names)
+    if fetched or not relation.n_rows:
         tally = tally_rows(tree, relation.fetch(names), target)
     else:
         tally = _tally(tree, relation, features, names)
-    return replace(tally, remarks=(relation.choice(len(names)), *tally.remarks))
+    return replace(tally, remarks=(choice, *tally.remarks))
 
 
 def _target_feature(tree: Tree, name: str) -> Feature:

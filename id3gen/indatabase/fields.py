@@ -63,8 +63,8 @@ class Field:
             numbers = [None if text is None else Decimal(text) for text in read]
             if self.kind in ("integer", "number"):
                 return numbers
-            far = _FARTHEST_MICROSECOND
-            read = pl.Series([n and int(max(min(n, far), -far)) for n in numbers], strict=False)
+            far = Decimal(_FARTHEST_MICROSECOND)
+            read = pl.Series([None if n is None else int(n.min(far).max(-far)) for n in numbers])
         match self.kind:
             case "number":
                 return read

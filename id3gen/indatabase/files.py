@@ -17,11 +17,11 @@ from .filesql import is_gzip, opened, parquet_sql
 from .largecsv import LargeCsv
 from .opened import EngineRows
 from .relation import Relation, open_engine
-from .sizes import memory_size, worth_fetching
+from .sizes import SAMPLE_ROWS, bytes_per_row, fits_in_memory, memory_size
 
 Format = Literal["Parquet", "CSV"]
-#: Reading CSV takes about as much memory for this many bytes as a frame takes for one value.
-_CSV_BYTES_PER_VALUE = 3
+#: Reading CSV takes about as much memory as reading a frame this many times its size.
+_CSV_RATIO = 2.5
 _GZIP_RATIO = 4
 _NOT_CSV = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{", b"[")
 _ENGINE_BYTES_PER_CORE = 256 << 20
@@ -33,7 +33,7 @@ def open_large_file(
 ) -> Iterator[EngineRows | None]:
     """Give None for a file that the in-memory reader should take."""
     kind = _format(path)
-    if kind is None or (count_in == "auto" and _fits_in_memory(path, kind)):
+    if kind is None or (count_in == "auto" and _fits(path, kind)):
         yield None
         return
     check_options(kind, reading)
@@ -63,13 +63,14 @@ def _format(path: Path) -> Format | None:
     return None
 
 
-def _fits_in_memory(path: Path, kind: Format) -> bool:
+def _fits(path: Path, kind: Format) -> bool:
     if kind == "CSV":
         size = path.stat().st_size * (_GZIP_RATIO if is_gzip(path) else 1)
-        return worth_fetching(size / _CSV_BYTES_PER_VALUE)
+        return fits_in_memory(size * _CSV_RATIO)
     try:
-        rows = pl.scan_parquet(path, glob=False).select(pl.len()).collect().item()
-        return worth_fetching(rows * len(pl.read_parquet_schema(path)))
+        table = pl.scan_parquet(path, glob=False)
+        sample = table.head(SAMPLE_ROWS).collect().get_columns()
+        return fits_in_memory(table.select(pl.len()).collect().item() * bytes_per_row(sample))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         # The reader will say what is wrong with it.
         return True

@@ -91,7 +91,8 @@ def _by_grid(engine: Engine, x: str, choices: Sequence[tuple[Grid, str]]) -> str
 
 def _cell(engine: Engine, grid: Grid, axis: Axis) -> str:
     """Clip by comparing the value itself, since some engines refuse to overflow or underflow."""
-    x, arms = axis.sql, []
+    x = axis.sql
+    arms: list[str] = []
     first, last = _scaled(grid, np.array([max(grid.least, axis.low), min(grid.most, axis.high)]))
     if first < 0 or ulp(grid.origin) * grid.density == 0:
         arms.append(f"WHEN {x} < {engine.literal(_least_in(grid, 1))} THEN 0")

@@ -82,7 +82,7 @@ class DatabaseGrowth:
         if target.feature.categorical:
             by.append(Output(target.position(engine), pl.Int64))
             nodes, positions, counts = (each.to_numpy() for each in rows.select([ROWS], by))
-            np.add.at(summaries, (nodes, target.codes[positions - 1]), counts)
+            np.add.at(summaries, (nodes, target.position_codes[positions]), counts)
         else:
             # Engines add plainly, so a large common part would cost the sum its last digits.
             low, high = self._overview.target_range

@@ -86,7 +86,7 @@ class Counter:
         (by_value,) = (bins < 0).nonzero()
         by_value = by_value[digits[by_value].argsort(kind="stable")]
         bounds = digits[by_value].searchsorted(self._first_digit)
-        for number in np.flatnonzero(np.diff(bounds)):
+        for number in np.flatnonzero(np.diff(bounds)).tolist():
             entries = by_value[bounds[number] : bounds[number + 1]]
             read = values[-1 if self.variables[number].field.textual else 0].gather(entries)
             bins[entries] = self.bins.first[number] + self._bins_of(number, read)

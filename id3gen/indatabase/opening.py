@@ -77,8 +77,9 @@ def open_table(data: object, target: str, **options: Any) -> Iterator[OpenTable]
 
             relation, plan = planned(rows, target, options)
             names = used_columns(plan)
-            remarks, dialect = (relation.choice(len(names)),), relation.dialect
-            if not relation.is_fetched(len(names)):
+            fetched, choice = relation.placed(names)
+            remarks, dialect = (choice,), relation.dialect
+            if not fetched:
                 source, found = surveyed(relation, plan)
                 remarks = tuple(dict.fromkeys((*remarks, *relation.remarks, *found)))
                 yield OpenTable(source, relation.reading.missing, plan.declared, remarks, dialect)

@@ -1,7 +1,7 @@
 """A table or query in an engine, held open inside one snapshot."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,7 +20,7 @@ from ..tables.table import Table, counted, named
 from .fields import SOURCE, Field, read_fields
 from .opened import EngineRows, Reader
 from .queries import Engine, Rows
-from .sizes import worth_fetching
+from .sizes import SAMPLE_ROWS, bytes_per_row, fits_in_memory
 
 _WHICH_ROWS = "Name the rows in the database with either --table NAME or --query SQL."
 
@@ -42,6 +42,9 @@ class Relation(EngineRows):
     is_named: bool = False
     #: By column, the kind that a model expects, for which the engine may use another.
     expected: Mapping[str, Kind] = field(default_factory=dict)
+    _fields: dict[tuple[str, ...], tuple[Rows, dict[str, Field]]] = field(
+        default_factory=dict, init=False
+    )
     _fetched: dict[tuple[str, ...], Table] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -61,32 +64,32 @@ class Relation(EngineRows):
         return self
 
     def fields(self, names: Iterable[str]) -> tuple[Rows, dict[str, Field]]:
-        columns = [self._column(name) for name in dict.fromkeys(names)]
-        return read_fields(self.engine, self._aliased, columns, self.reading.missing)
-
-    def is_fetched(self, n_columns: int) -> bool:
-        if self.count_in != "auto":
-            return self.count_in == "memory"
-        return worth_fetching(self.n_rows * n_columns, remote=self.engine.counting.remote)
-
-    def choice(self, n_columns: int) -> str:
-        """Say where the rows are counted, and how to overrule that."""
-        rows, engine = counted(self.n_rows, "row"), self.engine.connection.engine
-        if self.is_fetched(n_columns):
-            done, why = f"Fetched {rows} from {engine}", "they fit in memory; --count-in database"
-        else:
-            done, why = (
-                f"Counted {rows} in {engine}",
-                "they are too many to fetch; --count-in memory",
+        """Give some columns in the table's order. Some engines scan to find their types."""
+        wanted = set(names)
+        key = tuple(name for name in self.header.columns if name in wanted)
+        if key not in self._fields:
+            columns = [self._column(name) for name in key]
+            self._fields[key] = read_fields(
+                self.engine, self._aliased, columns, self.reading.missing
             )
-        return f"{done}, since {why} overrules that." if self.count_in == "auto" else f"{done}."
+        return self._fields[key]
+
+    def placed(self, names: Sequence[str]) -> tuple[bool, str]:
+        """Decide whether to fetch some columns, and say so with the way to overrule it."""
+        fetched = self.count_in == "memory" or (self.count_in == "auto" and self._fits(names))
+        rows, engine = counted(self.n_rows, "row"), self.engine.connection.engine
+        done = f"Fetched {rows} from {engine}" if fetched else f"Counted {rows} in {engine}"
+        if self.count_in != "auto":
+            return fetched, f"{done}."
+        why, other = (
+            ("fit in memory", "database") if fetched else ("are too many to fetch", "memory")
+        )
+        return fetched, f"{done}, since they {why}. --count-in {other} overrules that."
 
     def fetch(self, names: Iterable[str]) -> Table:
         """Bring some columns into memory, in the table's order and with the values counted here."""
-        wanted = set(names)
-        key = tuple(name for name in self.header.columns if name in wanted)
-        if key not in self._fetched:
-            rows, by_name = self.fields(key)
+        rows, by_name = self.fields(names)
+        if (key := tuple(by_name)) not in self._fetched:
             fields = list(by_name.values())
             read = rows.select([each.output for each in fields])
             exact = [
@@ -101,6 +104,16 @@ class Relation(EngineRows):
                 key: replace(self.header, columns=columns, n_rows=n_rows, remarks=self.remarks)
             }
         return self._fetched[key]
+
+    def _fits(self, names: Sequence[str]) -> bool:
+        if self.n_rows <= SAMPLE_ROWS:
+            return True
+        rows, fields = self.fields(names)
+        sample = rows.select([each.output for each in fields.values()], limit=SAMPLE_ROWS)
+        size = self.n_rows * bytes_per_row(sample)
+        with self.engine.connection.plain_errors():
+            most = self.engine.counting.most_fetched(self.engine.connection.raw)
+        return size <= most and fits_in_memory(size)
 
     def _column(self, name: str) -> TableColumn:
         column: TableColumn = self.header.columns[name]

@@ -5,9 +5,6 @@ from functools import partial
 from math import ceil, inf
 from typing import NamedTuple
 
-import numpy as np
-
-from ..learner.source import Ints
 from ..routing import threshold_number
 from ..tree import CategoryTest, ThresholdTest, Tree
 from .queries import NULL, Engine
@@ -89,14 +86,15 @@ def category_fork(
     """`branch_of` has the branch of each code that can come to the node."""
     x = variable.field.sql
     keys: list[list[float | str]] = [[] for _ in children]
-    reaching: Ints = np.flatnonzero(np.isin(variable.codes, list(branch_of)))
-    for at, code in zip(reaching.tolist(), variable.codes[reaching].tolist(), strict=True):
-        keys[branch_of[code]].append(variable.keys[at])
+    for key, code in zip(variable.keys, variable.codes, strict=True):
+        if code in branch_of:
+            keys[branch_of[code]].append(key)
+    n_keys = sum(map(len, keys))
 
     def condition(branches: Collection[int]) -> str:
         inside = [key for branch in branches for key in keys[branch]]
         tests = [engine.among(x, inside)] if inside else []
-        if 2 * len(inside) > len(reaching) + 1:
+        if 2 * len(inside) > n_keys + 1:
             outside = [key for b, each in enumerate(keys) if b not in branches for key in each]
             tests = [f"NOT {engine.among(x, outside)}" if outside else f"{x} IS NOT NULL"]
         tests += [f"{x} IS NULL"] * (missing in branches)

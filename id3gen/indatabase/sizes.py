@@ -1,22 +1,29 @@
 """Decides whether a table fits in memory."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-#: At its peak, reading and learning hold about this much for each value.
-_BYTES_PER_VALUE = 24
-#: Past this, sending the rows to the client costs more than it saves.
-_MOST_REMOTE_VALUES = 10_000_000
+import polars as pl
+
+SAMPLE_ROWS = 1000
+#: At its peak, reading and learning hold about this many times the size of the values.
+_PEAK_RATIO = 3
 _SHARE_OF_MEMORY = 0.5
 _ASSUMED_MEMORY = 8 << 30
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def worth_fetching(values: float, *, remote: bool = False) -> bool:
-    if remote and values > _MOST_REMOTE_VALUES:
-        return False
-    return values * _BYTES_PER_VALUE <= memory_size() * _SHARE_OF_MEMORY
+def fits_in_memory(size: float) -> bool:
+    """Judge a table by the bytes of its values, as `bytes_per_row` counts them."""
+    return size * _PEAK_RATIO <= memory_size() * _SHARE_OF_MEMORY
+
+
+def bytes_per_row(sample: Sequence[pl.Series]) -> float:
+    """Estimate from some rows' columns: eight bytes for each value, and the length of any text."""
+    texts = (column.str.len_bytes() for column in sample if column.dtype == pl.String)
+    return 8 * len(sample) + sum(int(sizes.sum()) / max(len(sizes), 1) for sizes in texts)
 
 
 def memory_size() -> int:

@@ -1,6 +1,6 @@
 """A typed feature, tied to the SQL that reads it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ class Variable:
     #: For categories, the values that occur as the engine gives them, and the code of each.
     #: Several have one code where spellings were merged.
     keys: tuple[Any, ...] = ()
-    codes: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    codes: tuple[int, ...] = ()
     #: How many categories there are, where they were too many to list.
     unlisted: int = 0
 
@@ -38,14 +38,14 @@ class Variable:
     @property
     def position_codes(self) -> Ints:
         """The code for each result of `position`."""
-        return np.append(len(self.feature.categories), self.codes)
+        return np.array([len(self.feature.categories), *self.codes], np.int64)
 
     def codes_of(self, read: pl.Series) -> Ints | None:
         """Give the codes of values from the engine, or None if one is not among the keys."""
         keys = pl.Series(self.keys, dtype=read.dtype)
         if not self.field.textual:
             keys, read = keys + 0.0, read + 0.0
-        codes = read.replace_strict(keys, self.codes, default=-1, return_dtype=pl.Int64)
+        codes = read.replace_strict(keys, list(self.codes), default=-1, return_dtype=pl.Int64)
         found: Ints = codes.set(read.is_null(), len(self.feature.categories)).to_numpy()
         return None if (found < 0).any() else found
 
@@ -56,9 +56,7 @@ def category_variable(levels: Levels, column: Column) -> Variable:
     codes = column.values[present.to_numpy()].astype(np.int64)
     # The dict joins 0.0 and -0.0, which some engines group apart.
     by_key = dict(zip(levels.keys.filter(present), codes.tolist(), strict=True))
-    return Variable(
-        column.feature, levels.field, tuple(by_key), np.fromiter(by_key.values(), np.int64)
-    )
+    return Variable(column.feature, levels.field, tuple(by_key), tuple(by_key.values()))
 
 
 def ordered_variable(engine: Engine, feature: Feature, field: Field, profile: Profile) -> Variable:

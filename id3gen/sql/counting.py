@@ -19,8 +19,8 @@ class Counting:
     row_hash: str
     #: Where a column can mix types, an aggregate that lists its values' kinds with commas.
     kinds_in: str | None = None
-    #: Whether rows cross a network or leave another process, so that fewer are worth fetching.
-    remote: bool = True
+    #: The most bytes of rows to fetch over a connection, where memory is not the only limit.
+    most_fetched: Callable[[Any], float] = lambda raw: 100 << 20
 
     as_integer: str = "CAST({0} AS BIGINT)"
     as_text: str = "CAST({0} AS VARCHAR)"

@@ -1,7 +1,9 @@
 """How each engine counts rows for the learner."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from math import inf
 from typing import Any, Self
 
 from id3gen.sql import Counting, Record, quoted
@@ -63,7 +65,7 @@ DUCKDB = Counting(
         "^(timestamp|instant)": "CASE WHEN isinf({0}) THEN 1::BIGINT << 62 ELSE epoch_us({0}) END",
     },
     row_hash="CAST(hash({0}) >> 1 AS BIGINT)",
-    remote=False,
+    most_fetched=lambda raw: inf,
     without_nan="nullif({0}, 'nan'::DOUBLE)",
     spread=_unnested,
     element="('[{list}]'::INT[])[{0} + 1]",
@@ -122,7 +124,7 @@ SQLITE = Counting(
     # There is no hash function, so this scatters the ranks of the rows.
     row_hash="(row_number() OVER (ORDER BY {0}) * 2654435761 % 4294967291)",
     kinds_in=_SQLITE_KINDS,
-    remote=False,
+    most_fetched=lambda raw: inf,
     as_text="CAST({0} AS TEXT)",
     # floor() is an option of the build.
     floor="(CAST({0} AS INTEGER) - ({0} < CAST({0} AS INTEGER)))",
@@ -157,6 +159,17 @@ def _lend_spark(frame: Any, name: str) -> AbstractContextManager[Any] | None:
     return _spark_view(frame, name) if ours else None
 
 
+def _spark_room(raw: Any) -> float:
+    """Fetched rows pass through the driver's heap, and must stay well inside both its limits."""
+
+    def size(setting: str, unit: str) -> float:
+        found = re.fullmatch(r"(\d+) ?([kmgtp]?)(b?)", raw.conf.get(setting, "1g").strip().lower())
+        power = "bkmgtp".index(found[2] or found[3] or unit) if found else 3
+        return float((int(found[1]) if found else 1) << 10 * power) or inf
+
+    return min(size("spark.driver.memory", "m") / 8, size("spark.driver.maxResultSize", "b") * 0.8)
+
+
 SPARK = Counting(
     {
         "^date": "unix_date({0})",
@@ -164,6 +177,7 @@ SPARK = Counting(
         "^instant": "unix_micros({0})",
     },
     row_hash="xxhash64({0})",
+    most_fetched=_spark_room,
     as_text="CAST({0} AS STRING)",
     floor="floor({0})",
     without_nan="nanvl({0}, NULL)",

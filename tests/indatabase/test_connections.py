@@ -67,7 +67,8 @@ def test_names_are_quoted(engine):
 def test_scans_grow_with_depth_and_not_with_nodes(small_rows, monkeypatch):
     monkeypatch.setattr(binning, "SMALL_TABLE_ROWS", small_rows)
     relation = duckdb.sql(
-        "SELECT hash(i) / 1e9 AS a, hash(i, 1) / 1e9 AS b, hash(i, 2) % 3 AS y FROM range(999) t (i)"
+        "SELECT hash(i) / 1e9 AS a, hash(i, 1) / 1e9 AS b, hash(i, 2) % 3 AS y "
+        "FROM range(999) t (i)"
     )
     scans, original = [], queries.Engine.run
     monkeypatch.setattr(queries.Engine, "run", lambda *call: scans.append(1) or original(*call))
@@ -78,11 +79,11 @@ def test_scans_grow_with_depth_and_not_with_nodes(small_rows, monkeypatch):
 
 @engines.on("postgres")
 def test_the_choice_is_shown_and_can_be_overruled(engine, monkeypatch):
-    options = {"db": engine.url, "table": engine.load(FEATURES, ROWS), "target": "y"}
+    options = {"db": engine.url, "table": engine.load(FEATURES, ROWS * 2), "target": "y"}
     assert "--count-in database" in id3gen.learn(**options).remarks[0]
-    monkeypatch.setattr(sizes, "_MOST_REMOTE_VALUES", 1000)
-    assert id3gen.learn(**options).remarks[0].startswith("Counted 600 rows in PostgreSQL")
-    assert id3gen.learn(**options, count_in="memory").remarks[0].startswith("Fetched 600 rows")
+    monkeypatch.setattr(sizes, "memory_size", lambda: 1000)
+    assert id3gen.learn(**options).remarks[0].startswith("Counted 1,200 rows in PostgreSQL")
+    assert id3gen.learn(**options, count_in="memory").remarks[0].startswith("Fetched 1,200 rows")
 
 
 @engines.on(*QUICK, "mariadb")
@@ -102,7 +103,8 @@ def test_folds_hold_out_every_row_once(engine, target, small_rows, monkeypatch):
 
 def test_folds_of_distinct_rows_measure_what_memory_measures():
     relation = duckdb.sql(
-        "SELECT hash(i) % 1000 / 10 + i / 1e6 AS x, x + hash(i, 1) % 50 > 70 AS y FROM range(40000) t (i)"
+        "SELECT hash(i) % 1000 / 10 + i / 1e6 AS x, x + hash(i, 1) % 50 > 70 AS y "
+        "FROM range(40000) t (i)"
     )
     counted, held = (
         id3gen.cross_validate(relation, "y", folds=2, max_depth=2, count_in=place)

@@ -41,7 +41,7 @@ def learn_on_a_cluster():
         frame = spark.range(0, 40_000, numPartitions=4).selectExpr(
             "nullif(pmod(hash(id), 5000), 7) / 7 AS x",
             "concat('k', pmod(hash(id, 1), 6)) AS kind",
-            "pmod(hash(id), 5000) + 900 * pmod(hash(id, 1), 3) + pmod(hash(id, 2), 900) > 4000 AS y",
+            "pmod(hash(id), 5000) + 900 * pmod(hash(id, 1), 3) + pmod(hash(id, 2), 90) > 4000 AS y",
         )
         frame.cache()
         counted = id3gen.learn(frame, "y", max_depth=3, count_in="database")
