@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from .errors import Id3genError, unknown_name
+from .errors import Id3genError, counted, unknown_name
 from .review.layout import Result, aligned, paragraphs
-from .review.wording import counted, percent, printable
+from .review.wording import percent, printable
 from .settings import SETTING_NAMES
 from .tree import Task
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from ..errors import counted
 from ..files import check_outputs
 from ..model import Model
 from ..review import tree_text
-from ..review.wording import counted, printable
+from ..review.wording import printable
 from ..settings import PRESETS, Goal
 from ..tree import Task, Tree
 from ..treefile import tree_to_json

@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 from msgspec import structs
 
-from ..errors import Id3genError, listed
+from ..errors import Id3genError, counted, listed
 from ..review.scoring import tally_rows
 from ..review.tally import Moments, Tally
 from ..sql import kind_of
 from ..tables import scoring_table
 from ..tables.columns import Column
 from ..tables.reading import Reading
-from ..tables.table import Place, counted
+from ..tables.table import Place
 from ..tables.values import DAY
 from ..tree import ColumnType, Feature, Tree, Value
 from .census import Levels, Profile, distinct_levels, profiles, witnesses

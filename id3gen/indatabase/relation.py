@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from ..database import Connection, TableColumn, connect
-from ..errors import Id3genError
+from ..errors import Id3genError, counted
 from ..registry import Registry
 from ..sql import Kind, qualified_name
 from ..tables.frames import from_column
 from ..tables.reading import Reading
 from ..tables.sources import check_options
-from ..tables.table import Table, counted, named
+from ..tables.table import Table, named
 from .fields import SOURCE, Field, read_fields
 from .opened import EngineRows, Reader
 from .queries import Engine, Rows

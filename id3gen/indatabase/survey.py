@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from ..errors import Id3genError
+from ..errors import Id3genError, counted
 from ..limits import MAX_CLASSES
 from ..tables.columns import Column
 from ..tables.plan import Plan, plan_of
 from ..tables.reading import Reading
-from ..tables.table import Place, counted
+from ..tables.table import Place
 from ..tables.training import (
     feature_column,
     marker_remarks,

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from textwrap import wrap
 
+from ..errors import counted
 from ..tree import Tree
 from .branches import Branch
 from .layout import shortened, width
-from .wording import counted, number_text, percent, printable, region_text, requirement_text
+from .wording import number_text, percent, printable, region_text, requirement_text
 
 #: Told apart with any common kind of colour blindness. Further classes reuse them.
 _COLOURS = ("#d9730d", "#1f78b4", "#1b9e77", "#b5519c", "#b59a00", "#56b4e9", "#7f5f3f", "#6a51a3")

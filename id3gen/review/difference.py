@@ -7,13 +7,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import Id3genError, listed
+from ..errors import Id3genError, counted, listed
 from ..outline import Answer
 from ..tree import Task, Tree, Value
 from .layout import Result, aligned, paragraphs
 from .options import check_table_options
 from .overlap import Overlap, overlaps, overlaps_of
-from .wording import Path, Wording, counted, legend, number_text, percent, value_text
+from .wording import Path, Wording, legend, number_text, percent, value_text
 
 MOST_REGIONS = 50_000
 REGIONS_SHOWN = 20

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from ..errors import Id3genError, listed
+from ..errors import Id3genError, counted, listed
 from ..tree import Task, Tree, Value
 from .layout import Result, aligned, paragraphs
 from .metrics import ClassFigures, class_figures, mean_of_known, ratio, regression_figures
@@ -16,7 +16,6 @@ from .tally import Moments, Tally
 from .wording import (
     Wording,
     answer_text,
-    counted,
     legend,
     number_text,
     percent,

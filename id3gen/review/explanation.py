@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec import Struct
 
 from ..conditions import Region
-from ..errors import Id3genError
+from ..errors import Id3genError, counted
 from ..tree import Feature, Tree, Value
 from .branches import Branch, branches, leaf_paths
 from .layout import Result
 from .wording import (
     answer_text,
-    counted,
     percent,
     printable,
     region_text,

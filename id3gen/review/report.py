@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from ..compiler import compile_tree
 from ..conditions import Bound, Region
-from ..errors import Id3genError
+from ..errors import Id3genError, counted
 from ..registry import PluginFiles, registry_for
 from ..tree import Tree
 from ..treefile import tree_to_json
@@ -88,7 +88,7 @@ def report_html(tree: Tree, contents: Contents) -> str:
         answer=lambda answer: wording.answer_text(answer, bool(tree.classes)),
         number=wording.number_text,
         percent=wording.percent,
-        counted=wording.counted,
+        counted=counted,
         lift=lift_text,
         input_type=lambda feature: _INPUT_TYPES.get(feature.type, "number"),
     )

@@ -1,9 +1,10 @@
 """The tree as indented text."""
 
+from ..errors import counted
 from ..tree import Tree
 from .branches import Branch, branches
 from .layout import aligned, paragraphs
-from .wording import counted, legend, number_text, percent, printable, region_text
+from .wording import legend, number_text, percent, printable, region_text
 
 #: A deeper branch starts a new part at the margin, so that text grows only as the tree does.
 _LEVELS_IN_A_PART = 16

@@ -61,10 +61,6 @@ def percent(share: float | None, decimals: int = 0) -> str:
     return f"{share:.{decimals}%}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def region_text(feature: Feature, region: Region, *, exact: bool = False) -> str:
     """Word a condition on one feature.
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import Id3genError, listed
+from ..errors import Id3genError, counted, listed
 from ..tree import Feature
 from .dates import FIRST_YEAR, FULL_YEAR, read_dates
 from .numbers import (
@@ -19,7 +19,7 @@ from .numbers import (
     plain_numbers,
     point_is_decimal,
 )
-from .table import Place, counted, shown
+from .table import Place, shown
 from .values import (
     EXACT_INTEGERS,
     Coded,

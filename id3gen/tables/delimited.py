@@ -10,10 +10,10 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from ..errors import Id3genError
+from ..errors import Id3genError, counted
 from .layout import TOP_ROWS, grid_table, header_position, skipped_rows, without_rows
 from .reading import Reading
-from .table import Table, check_width, counted
+from .table import Table, check_width
 from .values import Rows
 
 _SEPARATORS = "\t;,|"

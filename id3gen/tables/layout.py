@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from ..errors import Id3genError, listed
+from ..errors import Id3genError, counted, listed
 from .reading import Reading
-from .table import Place, Table, counted, named
+from .table import Place, Table, named
 from .values import Rows, Spelled
 
 #: How many rows at the top are looked at to find the separator and the header.

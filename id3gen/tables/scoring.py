@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import Id3genError, unknown_name
+from ..errors import Id3genError, counted, unknown_name
 from ..tree import Feature, Value
 from . import cells, extra_rows
 from .categories import code_type, folded, without_markers
 from .columns import Column, ScoringTable, look_up
 from .reading import UNSEEN_CHOICES
 from .sources import read_table
-from .table import Place, Table, counted, shown
+from .table import Place, Table, shown
 from .values import (
     DAY,
     Coded,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import Id3genError, listed
+from ..errors import Id3genError, counted, listed
 from ..limits import MAX_CLASSES
 from ..tree import Feature
 from . import cells, extra_rows
@@ -15,7 +15,7 @@ from .columns import Column, TrainingTable
 from .guessing import guess
 from .plan import plan_of
 from .sources import read_table
-from .table import Place, Table, counted, shown
+from .table import Place, Table, shown
 from .values import EXACT_INTEGERS, Coded, Ordered, Spelled, Typed, as_coded, as_ordered
 
 _USUAL_CLASSES = 20
