@@ -79,7 +79,7 @@ class Settings:
         if self.min_gain is not None and not (_is(self.min_gain, Real) and isfinite(self.min_gain)):
             raise _bad("min_gain", self.min_gain, "a finite number")
         if self.prune not in (True, False):
-            raise _bad("prune", self.prune, "True or False")
+            raise Id3genError(f"prune cannot be {self.prune!r}. Give True or False.")
 
     @property
     def preset(self) -> Preset:

@@ -15,9 +15,7 @@ from .search import Finalists, Nodes, Search
 from .source import Bins, Counts, Flags, Floats, Growth, Ints, Tests
 from .split_kernels import TIE
 
-# Ordering the categories by class share explains much of a subset, so each costs under one bit.
-BITS_PER_CATEGORY = 0.7
-FREE_LEVEL_WIDTH = 32
+_FREE_LEVEL_WIDTH = 32
 # From C4.5: two branches need 2 rows, and a threshold a tenth of a class's mean size, up to 25.
 _C45_BRANCH_ROWS = 2
 _C45_THRESHOLD_ROWS = 25
@@ -108,16 +106,15 @@ class Chooser:
         if not self._settings.pruned:
             return np.zeros(len(counts.nodes))
         cuts = np.maximum(counts.stops - counts.starts - 1, 1)
-        per_category = 0.0 if self._search.multiway else BITS_PER_CATEGORY
         ordered = self._search.ordered[counts.features]
-        bits = np.where(ordered, np.log2(cuts), per_category * (cuts - 1))
+        bits = np.where(ordered, np.log2(cuts), 0 if self._search.multiway else cuts - 1)
         return bits * self._measure.bit_price(totals)[counts.nodes]
 
     def _crowd_charges(self, totals: Ints, nodes: Ints) -> Floats | float:
         """Among many nodes some find a test by luck, so each doubling of a level costs a bit."""
-        if not self._settings.frugal or len(totals) <= FREE_LEVEL_WIDTH:
+        if not self._settings.frugal or len(totals) <= _FREE_LEVEL_WIDTH:
             return 0.0
-        return log2(len(totals) / FREE_LEVEL_WIDTH) * self._measure.bit_price(totals[nodes])
+        return log2(len(totals) / _FREE_LEVEL_WIDTH) * self._measure.bit_price(totals[nodes])
 
     def _least_ordered(self, totals: Ints) -> Ints:
         least, measure = self._search.least_of_two, self._measure

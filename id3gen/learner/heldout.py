@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from statistics import fmean
 
+from msgspec.structs import replace
+
 from ..errors import Id3genError
 from ..scorer import Scorer
 from ..settings import Settings
+from ..tree import Node, Tree
 from .fit import fit
 from .source import FoldResult, Source
 
@@ -39,7 +42,12 @@ def held_out(source: Source, settings: Settings, scorer: Scorer, folds: int | No
     results, leaves = [], []
     for fold in range(tested or folds):
         tree = fit(source.without_fold(fold, folds), settings, scorer)
-        results.append(source.test_on_fold(tree, fold, folds))
+        result = source.test_on_fold(tree, fold, folds)
+        if settings.class_weight or settings.costs:
+            # These move the root's own label away from the majority.
+            majority = source.test_on_fold(_majority_tree(tree), fold, folds)
+            result = result._replace(baseline_loss=majority.loss)
+        results.append(result)
         leaves.append(tree.n_leaves)
     total = FoldResult(*map(sum, zip(*results, strict=True)))
 
@@ -55,3 +63,9 @@ def held_out(source: Source, settings: Settings, scorer: Scorer, folds: int | No
         fmean(leaves),
         tuple(score(result, result.loss) for result in results),
     )
+
+
+def _majority_tree(tree: Tree) -> Tree:
+    root = tree.nodes[0]
+    label = tree.classes[root.counts.index(max(root.counts))]
+    return replace(tree, nodes=(Node(label, root.rows, root.counts),))

@@ -14,18 +14,23 @@ from ..settings import Settings
 from .source import Flags, Floats, Ints, Overview, Scale
 from .stakes import class_weights, cost_matrix
 
-_LARGEST = 1e100
+_LARGEST = 1e50
 
 
 def scale_for(overview: Overview) -> Scale:
     """Pick powers of two that keep every sum inside 62 bits and lose as little as they can."""
     heaviest = overview.largest_weight or 1.0
     low, high = overview.target_range
-    if max(-low, high, heaviest, 1 / heaviest) > _LARGEST:
-        raise Id3genError(f"A target or weight is beyond {_LARGEST:g} in size. Rescale it.")
+    sizes = {"the weights": heaviest, repr(overview.target.name): max(-low, high) or 1.0}
+    for name, size in sizes.items():
+        if not 1 / _LARGEST <= size <= _LARGEST:
+            raise Id3genError(
+                f"The largest value of {name} is {size:g} in size, and squares of it cannot be "
+                f"added up. Rescale it to between {1 / _LARGEST:g} and {_LARGEST:g}."
+            )
     most = heaviest * overview.rows
     weight = 1.0 if overview.whole_weights and most < 2**61 else _room_for(most)
-    reach = max((high - low) / 2, 1 / _LARGEST)
+    reach = (high - low) / 2 or 1.0
     return Scale(weight, (low + high) / 2, _room_for(most * reach), _room_for(most * reach**2))
 
 

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Iterator, Mapping
-from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,8 @@ import numpy as np
 from ..errors import Id3genError, unknown_name
 from ..tree import Value
 from .source import Floats
+
+_LARGEST = 1e12
 
 
 def class_weights(given: object, classes: tuple[Value, ...], totals: Floats) -> Floats:
@@ -91,6 +92,6 @@ def _amount(value: Any, what: str) -> float:
         amount = float(value)
     except (TypeError, ValueError):
         amount = -1.0
-    if not isfinite(amount) or amount < 0:
-        raise Id3genError(f"The {what} cannot be {value!r}. Give a number of 0 or more.")
+    if not 0 <= amount <= _LARGEST:
+        raise Id3genError(f"The {what} cannot be {value!r}. Give a number from 0 to {_LARGEST:g}.")
     return amount

@@ -91,8 +91,9 @@ def test_pruning_for_probability_keeps_tests_that_change_no_label():
     [
         ({"class_weight": "fruad=3"}, "Did you mean 'fraud'"),
         ({"class_weight": "balance"}, "'balanced'"),
-        ({"class_weight": {"fraud": -1}}, "0 or more"),
+        ({"class_weight": {"fraud": -1}}, "from 0 to"),
         ({"class_weight": "fraud=0,fine=0"}, "Every class"),
+        ({"costs": "fraud:fine=1e308"}, "from 0 to"),
         ({"costs": "fraud=3"}, "ACTUAL:PREDICTED=COST"),
         ({"costs": "fraud:fraud=3"}, "more than the right answer"),
         ({"max_dept": 3}, "Did you mean 'max_depth'"),
@@ -105,3 +106,14 @@ def test_pruning_for_probability_keeps_tests_that_change_no_label():
 def test_bad_options_name_the_remedy(rare, options, message):
     with pytest.raises(id3gen.Id3genError, match=message):
         id3gen.learn(rare, target="y", **options)
+
+
+def test_the_baseline_is_the_majority_whatever_the_class_weights(rare):
+    result = id3gen.cross_validate(rare, "y", folds=2, class_weight={"fraud": 100})
+    assert result.baseline == pytest.approx((rare["y"] == "fine").mean())
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e300])
+def test_a_target_too_small_or_large_to_square_is_refused(size):
+    with pytest.raises(id3gen.Id3genError, match=r"'y'.*Rescale"):
+        id3gen.learn([{"x": 1, "y": size}, {"x": 2, "y": 3 * size}], "y", task="regression")
