@@ -161,6 +161,9 @@ class Model:
         if table.unseen and "unseen" not in reading:
             warnings.warn(" ".join(table.remarks), UnseenValueWarning, stacklevel=3)
         answers = np.array(by_node, dtype=object if isinstance(by_node[0], str) else None)
+        if isinstance(by_node[0], int) and self.classes and answers.dtype.kind == "f":
+            # NumPy would round labels that no one integer type holds.
+            answers = np.array(by_node, dtype=object)
         return answers.take(leaves, axis=0)
 
 

@@ -66,7 +66,8 @@ def _route(
             leaves[rows] = position
         elif len(rows):
             column = columns[test.feature]
-            values = column.values.take(rows) if position else column.values
+            # Every row is in range, and "wrap" is the mode that NumPy runs quickest.
+            values = column.values.take(rows, mode="wrap") if position else column.values
             branches = _branches(test, column.feature, codes[test.feature], values)
             parts = _divide(rows, branches, len(node.children))
             pending += zip(node.children, parts, strict=True)

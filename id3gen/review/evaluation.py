@@ -172,6 +172,10 @@ def evaluate_tally(tree: Tree, tally: Tally) -> Evaluation:
         classes = ()
         figures = dict(zip(("rmse", "r2"), regression_figures(tree, tally.moments), strict=True))
         rules = [_regression_rule(row, tally.moments.get(row.rule)) for row in rule_table(tree)]
+    if len(rules) > 1 and all(rule.data.support == rule.training.support for rule in rules):
+        remarks.append(
+            "These seem to be the training rows, which flatter a tree. Expect less on new ones."
+        )
     return Evaluation(
         target=tree.target,
         task=tree.task,

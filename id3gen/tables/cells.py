@@ -29,6 +29,7 @@ from .values import (
     from_floats,
     from_moments,
     from_texts,
+    largest_size,
 )
 
 #: In lower case. These are gaps among numbers, dates and booleans, and values among text.
@@ -74,9 +75,7 @@ def clean_numbers(texts: pl.Series, place: Place, codes: bool = False) -> Ordere
             if not all(text in place.markers or text.lower() in GAP_WORDS for text in others):
                 return None
     values = from_floats(numbers.to_numpy())
-    if not np.fmax.reduce(np.abs(values.numbers), initial=-1) < EXACT_INTEGERS:
-        return None
-    if values.gaps and values.absent().all():
+    if not largest_size(values.numbers) < EXACT_INTEGERS:
         return None
     doubts = [LEADING_ZERO] if codes else []
     if place.decimal == ",":

@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import Id3genError
 from .cells import Cells, Mask, clean_numbers, mask_of
 from .dates import MAYBE_DATE
-from .numbers import LEADING_ZERO, WITH_UNIT
+from .numbers import LEADING_ZERO, LEDGER_NEGATIVE, WITH_UNIT
 from .table import Place, shown
 from .values import Coded, Spelled, Typed, from_texts
 
@@ -77,12 +77,19 @@ def _guess_numbers(cells: Cells, lenient: bool, remedy: str) -> Typed | None:
             if len(distinct) < cells.values.drop_nulls().n_unique():
                 return None
         return None if cells.values.str.contains("^[0-9]{39,}$").any() else typed
+    if not lenient and _are_ledger_amounts(cells):
+        row, text = cells.first(cells.present & ~cells.numeric)
+        raise place.error(
+            row, f"{shown(text)} looks like a negative number with no minus in front. {remedy}."
+        )
     if not lenient and _have_one_unit(cells):
         row, text = cells.first(cells.present & ~cells.numeric)
         raise place.error(
             row, f"{shown(text)} is a number with a unit, like most of the column. {remedy}."
         )
-    if not lenient and 2 * cells.counts[cells.numeric].sum() > cells.counts[cells.present].sum():
+    if lenient or not cells.numeric.any():
+        return None
+    if 2 * cells.counts[cells.numeric].sum() > cells.counts[cells.present].sum():
         row, text = cells.first(cells.present & ~cells.numeric)
         place.remarks.append(
             f"{place.at(row)}: {shown(text)} is not a number, so the column is read as text."
@@ -92,12 +99,19 @@ def _guess_numbers(cells: Cells, lenient: bool, remedy: str) -> Typed | None:
 
 def _mostly(cells: Cells, fitting: Mask) -> bool:
     """Tell whether the other texts are strays, rather than categories such as 2, 4 and "more"."""
+    if not fitting.any():
+        return False
     strays = cells.present & ~fitting
     n_fitting, n_strays = cells.counts[fitting].sum(), cells.counts[strays].sum()
     if n_fitting <= n_strays:
         return False
     few_words = fitting.sum() >= _FEW and strays.sum() <= 20
     return bool(n_strays <= 1 or 9 * n_strays <= n_fitting or few_words)
+
+
+def _are_ledger_amounts(cells: Cells) -> bool:
+    others = cells.values.filter(cells.present & ~cells.numeric)
+    return bool(cells.numeric.any() and others.str.contains(LEDGER_NEGATIVE).all())
 
 
 def _have_one_unit(cells: Cells) -> bool:

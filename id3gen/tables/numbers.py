@@ -22,6 +22,8 @@ _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 POINT_IN_DOUBT = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 #: Digits that are a code, since no one writes a quantity so.
 LEADING_ZERO = r"^[-+]?0[0-9]"
+#: A negative number as ledgers write it: (1,200.50) or 1200.50-.
+LEDGER_NEGATIVE = r"^(?:\([0-9][0-9.,]*\)|[0-9][0-9.,]*-)$"
 WITH_UNIT = r"^[-+(]?(?<before>[$€£¥₹￥] ?|[A-Z]{3} )?-?[0-9][0-9.,]*(?<after> ?[^0-9]{1,12})?$"
 _EVIDENCE_ROWS = 1000
 

@@ -1,6 +1,6 @@
 """Decides from the options, and a table's names alone, what each column is for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from typing import NamedTuple, get_args
 
 from ..errors import Id3genError, unknown_name
@@ -35,6 +35,12 @@ def plan_of(
 ) -> Plan:
     if task is not None and task not in get_args(Task):
         raise unknown_name("task", str(task), get_args(Task))
+    for option, name in (("target", target), ("weight", weight)):
+        if isinstance(name, Sized) and not isinstance(name, str | tuple):
+            raise Id3genError(
+                f"{option}= takes the name of one column, not a value of type "
+                f"{type(name).__name__}. Put the values in the table, and name their column."
+            )
     target = table.find(target)
     roles = _roles(table, target, weight, ignore, categorical, numeric)
     implied = {"--categorical": "classification", "--numeric": "regression"}.get(roles[target])

@@ -1,13 +1,11 @@
 """Opens whatever holds a table. A file's format is told from its content."""
 
-import codecs
 import gzip
 import re
 import signal
 import sys
 import zlib
 from dataclasses import replace
-from math import inf
 from os import PathLike, fsdecode
 from pathlib import Path
 from typing import Any
@@ -16,19 +14,11 @@ import polars as pl
 
 from ..errors import Id3genError
 from ..files import read_bytes
+from .decoding import as_utf8
 from .frames import frame_table, from_column
 from .reading import Reading, reading_from
 from .table import Table, named
 
-_USUAL_NAMES = {
-    "utf_16": "UTF-16",
-    "utf_32": "UTF-32",
-    "gb18030": "GBK (GB18030)",
-    "big5": "Big5",
-    "cp932": "Shift-JIS (CP932)",
-    "cp1252": "Windows-1252",
-}
-_NO_TABLE = "does not look like CSV, xlsx, Parquet or JSON"
 _JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*["}]')
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILE_OPTIONS = {
@@ -86,7 +76,7 @@ def _file_table(raw: bytes, source: str, reading: Reading) -> Table:
 
         check_options("xlsx", reading)
         return workbook_table(raw, source, reading)
-    text, remarks = _as_utf8(raw, source, reading.encoding)
+    text, remarks = as_utf8(raw, source, reading.encoding)
     if not text or text.isspace():
         raise Id3genError(f"{source} is empty. A table needs a header and at least one row.")
     if _JSON_START.match(text) or re.search(r"\.(nd)?jsonl?(\.gz)?$", source.lower()):
@@ -100,37 +90,6 @@ def _file_table(raw: bytes, source: str, reading: Reading) -> Table:
         check_options("CSV", reading)
         table = delimited_table(text, source, reading)
     return replace(table, remarks=(*remarks, *table.remarks))
-
-
-def _as_utf8(raw: bytes, source: str, encoding: str | None) -> tuple[bytes, list[str]]:
-    name = encoding or _detected_encoding(raw)
-    try:
-        known_ascii = name == "ascii" and not encoding
-        text = raw if known_ascii else raw.decode(name or "utf-8").removeprefix("\ufeff").encode()
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        problem = f"is not valid {name} in line {line}" if name else _NO_TABLE
-        raise Id3genError(f"{source} {problem}. Name its encoding with --encoding.") from None
-    if b"\0" in text[:4]:
-        raise Id3genError(f"{source} {_NO_TABLE}. Name its encoding with --encoding.")
-    if not name or codecs.lookup(name).name.startswith(("ascii", "utf-8")):
-        return text, []
-    advice = "" if encoding else " If its text looks wrong, set --encoding."
-    return text, [f"Read {source} as {_USUAL_NAMES.get(name, name)}.{advice}"]
-
-
-def _detected_encoding(raw: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    # A table is not prose: no reading is too messy, and valid UTF-8 beats a likelier one.
-    matches = from_bytes(
-        raw,
-        cp_isolation=["ascii", "utf_8", *_USUAL_NAMES],
-        threshold=inf,
-        preemptive_behaviour=False,
-    )
-    names = [name for match in matches for name in match.could_be_from_charset]
-    return min(names, key=lambda name: name in _USUAL_NAMES, default=None)
 
 
 def _parquet_table(raw: bytes, source: str, reading: Reading) -> Table:

@@ -106,8 +106,14 @@ def from_floats(numbers: NDArray[np.float64]) -> Ordered:
     lowest = np.minimum.reduce(numbers)
     whole = numbers.item(0) % 1 == 0 or numbers.item(0) != numbers.item(0)
     whole = whole and _all_whole(numbers[:256]) and _all_whole(numbers)
-    whole = whole and np.fmax.reduce(np.abs(numbers)) <= EXACT_INTEGERS
+    whole = whole and largest_size(numbers) <= EXACT_INTEGERS
     return Ordered("integer" if whole else "number", numbers, bool(lowest != lowest))
+
+
+def largest_size(numbers: NDArray[np.float64]) -> float:
+    """Give the largest absolute value, with no copy. It is NaN if there are only gaps."""
+    lowest = np.fmin.reduce(numbers, initial=np.nan)
+    return float(max(-lowest, np.fmax.reduce(numbers, initial=np.nan)))
 
 
 def from_integers(integers: NDArray[Any], absent: NDArray[np.bool_] | None = None) -> Typed:

@@ -130,3 +130,14 @@ def test_a_criterion_function_goes_by_its_name(credit):
     vary = {"criterion": ["gini", purest]}
     result = id3gen.cross_validate(credit, "Status", vary=vary, folds=2, max_depth=2)
     assert [each.options["criterion"] for each in result.candidates] == ["gini", "purest"]
+
+
+def test_figures_on_the_training_rows_are_called_that(credit, credit_model):
+    assert "training rows" in credit_model.evaluate(credit[:3000]).remarks[-1]
+    assert "seem to be the training rows" in credit_model.report(data=credit[:3000])
+    assert "training rows" not in " ".join(credit_model.evaluate(credit[1000:4000]).remarks)
+
+
+def test_labels_that_no_integer_type_holds_are_not_rounded():
+    rows = {"x": [1, 2], "y": [2**63 + 1, -1]}
+    assert id3gen.learn(rows, "y", prune=False).predict(rows).tolist() == rows["y"]

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 from datetime import date, datetime
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -107,7 +108,13 @@ def test_an_open_file_and_a_table_read_earlier_serve_as_data(encoded):
         ("big5", "Big5", "城市,y\n台北,是\n高雄,否\n"),
         ("shift_jis", "CP932", "都市,y\n東京,はい\n大阪,いいえ\n"),
         ("cp1252", "Windows-1252", "plat,y\ncrème brûlée,oui\ncafé,non\n"),
+        ("cp1252", "Windows-1252", "city,y\nKöln,a\nBonn,b\n"),
+        ("cp1252", "Windows-1252", "unit,y\n£,a\nkg,b\n"),
+        ("gbk", "GB18030", "sky,mm,y\n" + "晴,10.25,no\n阴,0.5,yes\n雨,33.75,no\n" * 200),
+        ("big5", "Big5", "paid|sum|y\n" + "是|1200.25|good\n否|310.5|bad\n" * 200),
+        ("gbk", "GB18030", "city,y\n" + "none,a\n" * 40_000 + "北京,b\n上海,a\n"),
     ],
+    ids=lambda value: value[:12],
 )
 def test_other_encodings_are_decoded_and_named(encoding, named, text, save, encoded):
     path = save(text.encode(encoding))
@@ -119,6 +126,20 @@ def test_other_encodings_are_decoded_and_named(encoding, named, text, save, enco
 def test_valid_utf8_is_never_taken_for_another_encoding(cell, save):
     table = training_table(save("x,y\n" + f"{cell},1\n" * 3), "y")
     assert (table.columns[0].feature.categories, table.remarks) == ((cell,), ())
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-32"])
+@pytest.mark.parametrize("name", ["loan", "voice"])
+def test_the_chinese_textbook_tables_read_alike_in_any_encoding(name, encoding, save, encoded):
+    text = (Path(__file__).parents[2] / f"examples/textbook/{name}.csv").read_text("utf-8")
+    target = text.splitlines()[0].split(",")[-1]
+    assert encoded(save(text.encode(encoding)), target) == encoded(io.StringIO(text), target)
+
+
+def test_a_long_line_of_utf8_is_not_sampled_through_a_character(save):
+    cells = ["a" + "数" * 100_000, "é" * 150_001]
+    table = training_table(save(f"x,y\n{cells[0]},1\n{cells[1]},0\n"), "y")
+    assert (table.columns[0].feature.categories, table.remarks) == (tuple(cells), ())
 
 
 def test_encoding_overrules_detection(save):

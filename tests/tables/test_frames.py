@@ -245,3 +245,10 @@ print([(each.feature.type, each.feature.gaps) for each in training_table(frame, 
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.strip() == "[('text', True), ('integer', True)]"
+
+
+@pytest.mark.parametrize("option", ["target", "weight"])
+def test_values_in_place_of_a_column_name_are_refused(option):
+    options = {"target": "y", option: np.ones(2)}
+    with pytest.raises(Id3genError, match=f"{option}= takes the name of one column.*ndarray"):
+        training_table({"x": [1, 2], "y": [0, 1]}, **options)

@@ -80,6 +80,8 @@ def test_spellings(cells, kind, values, column):
         (["1", "2", "tbd"], "'x', row 4: 'tbd' is not a number", {"missing": "tbd"}, [1, 2, None]),
         (["1", "2", "3 kg"], "--categorical", {"categorical": "x"}, ["1", "2", "3 kg"]),
         (["$1", "$2", "$3"], "row 2: .* with a unit", {"categorical": "x"}, ["$1", "$2", "$3"]),
+        (["1", "(2.5)", "3", "(4)"], "row 3: .*negative number", None, None),
+        (["1", "2.5-", "3", "4-"], "row 3: .*negative number", None, None),
         (["02/01/2024"], "row 2: .*day-first or month-first", {"date_order": "dmy"}, JANUARY[1:]),
         (["25/11/63"], "row 2: .*1900s", {"first_year": 1930}, [date(1963, 11, 25)]),
         (["01/02/2024"], "--date-order", {"date_order": "mdy"}, JANUARY[1:]),
