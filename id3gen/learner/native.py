@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar, cast
@@ -26,8 +27,11 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS
 def kernel(function: Function) -> Function:
     """Compile a function on first use. Kernels allocate nothing, which keeps that quick."""
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    compiled: Any = numba.njit(cache=True, **options)(function)
-    compiled._cache = _QuickCache(function)
+    compiled: Any = numba.njit(**options)(function)
+    # Numba falls back on the user's cache folder, and raises this if it cannot write there either.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 
 
@@ -120,7 +124,7 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
         ours = started.data["dispatcher"].py_func.__module__.startswith(__package__)
         if ours and not self.told and sys.stderr.isatty():
             self.told = True
-            print("Compiling the counting loops. This happens once.", file=sys.stderr)
+            print("Compiling the counting loops, which later runs reuse.", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass

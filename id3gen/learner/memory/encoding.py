@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...tables.columns import Column, TrainingTable
-from ..binning import grid_over
+from ..binning import SMALL_TABLE_ROWS, grid_over
 from ..native import each_in_shares
 from ..source import CELLS, Bins, Extent, Floats, Ints, Scale
 from .column_kernels import assign_bins
@@ -16,7 +16,9 @@ from .column_kernels import assign_bins
 def bin_codes(columns: Sequence[Column], bins: Bins, most_bins: int) -> NDArray[Any]:
     """Give each row's bin by (feature, row), counted from the feature's first."""
     rows = len(columns[0].values)
-    codes = np.empty((len(columns), rows), np.min_scalar_type(most_bins - 1))
+    # Each type is compiled for anew, so small tables all share one.
+    largest = most_bins - 1 if rows > SMALL_TABLE_ROWS else max(most_bins - 1, 256)
+    codes = np.empty((len(columns), rows), np.min_scalar_type(largest))
     first = bins.first.tolist()
     cells = min(CELLS, rows)
 

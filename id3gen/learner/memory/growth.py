@@ -12,7 +12,7 @@ from ...tables.columns import TrainingTable
 from ..native import in_shares, offsets
 from ..source import Bins, Counts, Flags, Floats, Ints, Scale, Tests, Values, Windows
 from . import row_kernels as kernels
-from .encoding import bin_codes, row_amounts
+from .encoding import bin_codes, read_only, row_amounts
 
 # A level with more statistics than this is counted in batches, and not kept for subtraction.
 _BATCH_STATISTICS = 1 << 25
@@ -128,9 +128,9 @@ class MemoryGrowth:
         summaries = np.tile(rows.astype(float), (3, 1))
         target = table.target.values
         if table.weights is not None:
-            kernels.sum_by_span(self._members, spans, table.weights, summaries[1])
+            kernels.sum_by_span(self._members, spans, read_only(table.weights), summaries[1])
             target = target * table.weights
-        kernels.sum_by_span(self._members, spans, target, summaries[2])
+        kernels.sum_by_span(self._members, spans, read_only(target), summaries[2])
         return summaries.T
 
     def _tally(self, jobs: Ints, batch: _Occupied, start: int, stop: int) -> None:
