@@ -109,7 +109,10 @@ class Registry:
                 return f"does not mark {name} as a hook. Put @id3gen.hookimpl above it."
         # A package may rightly have nothing to offer on some platform; a named file may not.
         if not callers and not plugin.package:
-            return f"has no hooks. Mark one of {', '.join(HOOKS.values())} with @id3gen.hookimpl."
+            return (
+                f"has no hooks. Put @id3gen.hookimpl above one of {', '.join(HOOKS.values())},"
+                ' as in `def id3gen_criteria(): return [id3gen.Criterion("name", function)]`.'
+            )
         return ""
 
     def _by_name(self, kind: Kind) -> dict[str, list[Entry]]:

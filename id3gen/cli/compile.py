@@ -14,6 +14,7 @@ from ..treefile import read_tree
 from .console import deliver
 from .options import FILE, given, plugin_option, unseen_option
 
+_SQL_OPTIONS = ("dialect", "form", "table", "column_case", "plain")
 _PARSERS: Mapping[type, Callable[[str], object]] = {
     bool: click.BOOL,
     int: click.INT,
@@ -42,6 +43,12 @@ _PARSERS: Mapping[type, Callable[[str], object]] = {
     help="The SQL form: expression (the default), select, view, function, column or dbt.",
 )
 @click.option("--table", metavar="NAME", help="The table that the SQL reads.")
+@click.option(
+    "--column-case",
+    type=click.Choice(["lower", "upper"]),
+    help="The case of the table's column names, where it is not the training data's."
+    " PostgreSQL makes them lower unless they were created in quotes.",
+)
 @click.option("--name", metavar="NAME", help="The name of the function, view or macro.")
 @click.option(
     "--plain",
@@ -77,7 +84,7 @@ def command(
     tree = read_tree(tree_file)
     registry = registry_for(plugins)
     if to is None and options["template"] is None:
-        implied = "sql" if options["dialect"] or options["form"] else "python"
+        implied = "sql" if any(options[name] for name in _SQL_OPTIONS) else "python"
         to = target_for_file(registry, destination).name if destination else implied
     defaults = registry.target(to).options if to else {}
     for setting in settings:

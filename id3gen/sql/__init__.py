@@ -2,7 +2,7 @@
 
 from .counting import Counting
 from .dialect import Dialect, Kind, Limits, Statement, kind_of
-from .driver import Address, Driver, Record, cursor_rows
+from .driver import Address, Driver, Hazard, Record, cursor_rows
 from .spelling import (
     Operand,
     condition_sql,
@@ -24,6 +24,7 @@ __all__ = [
     "Counting",
     "Dialect",
     "Driver",
+    "Hazard",
     "Kind",
     "Limits",
     "Operand",

@@ -74,6 +74,8 @@ class Dialect:
     bare_names: str = r"[A-Za-z][A-Za-z0-9_]*"
     #: Two names with the same key are one column to the engine. The default ignores ASCII case.
     name_key: Callable[[str], object] = lambda name: name.encode().lower()
+    #: The case to which names without quotes are folded, where a quoted name then misses them.
+    unquoted_case: Literal["lower", "upper"] | None = None
     #: Names that the engine cannot take: a regular expression to search for, and what it means.
     refused_names: Mapping[str, str] = field(default_factory=dict)
 

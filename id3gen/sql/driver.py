@@ -34,6 +34,16 @@ class Address:
 
 
 @dataclass(frozen=True)
+class Hazard:
+    """Why no SQL that ignores a column's type can be relied on for that column."""
+
+    #: Continues "The column has this type, which ...".
+    fault: str
+    #: The expression that gives column `{0}` a safe type.
+    conversion: str
+
+
+@dataclass(frozen=True)
 class Driver:
     """Functions over the driver's own connection object. Each imports the driver when called."""
 
@@ -68,3 +78,5 @@ class Driver:
     readers: Mapping[Kind, str] = field(default_factory=dict)
     #: By kind, a condition that finds values of another type, where columns can mix types.
     misfits: Mapping[Kind, str] = field(default_factory=dict)
+    #: Judges a column's type, given its feature's kind and the values that it is compared with.
+    hazard: Callable[[str, Kind, Sequence[Any]], Hazard | None] = lambda type, kind, values: None

@@ -13,7 +13,7 @@ from ..registry import PluginFiles, Registry, registry_for
 from ..tree import Tree
 from .judge import judge
 from .probes import Prober
-from .reference import leaf_replies, route
+from .reference import Route, leaf_replies, routes_of
 from .verdict import Verdict
 
 File = str | PathLike[str]
@@ -34,13 +34,13 @@ def verify(
 
     `options` are `dialect`, `db` and `table` for the runners, and the options for reading `data`.
     """
-    verdicts = []
-    for target, trial, n_own in _trials(tree, files, data, registry_for(plugins), to, options):
+    verdicts, registry = [], registry_for(plugins)
+    for target, trial, n_own, routes in _trials(tree, files, data, registry, to, options):
         try:
             if target.runner is None:
                 raise CannotRun(f"The target {target.name!r} has no runner to check it with.")
             with blamed_on(target, trial.registry):
-                verdicts.append(judge(trial, target.runner(trial), n_own))
+                verdicts.append(judge(trial, target.runner(trial), n_own, routes))
         except CannotRun as reason:
             verdicts.append(Verdict(trial.path, not_run=str(reason)))
     if options.get("table") and all(each.passed and not each.table_rows for each in verdicts):
@@ -60,12 +60,12 @@ def self_check(
     **options: Any,
 ) -> str:
     """Write one query that returns the rows on which a file disagrees, to run elsewhere."""
-    ((target, trial, _),) = _trials(tree, file, data, registry_for(plugins), to, options)
+    ((target, trial, _, routes),) = _trials(tree, file, data, registry_for(plugins), to, options)
     if target.self_check is None:
         raise Id3genError(f"{file} is {target.name} code, which has no self-checking query.")
-    replies, (leaves, _) = leaf_replies(tree), route(tree, trial.rows)
+    replies = leaf_replies(tree)
     with blamed_on(target, trial.registry):
-        return target.self_check(trial, [replies[leaf] for leaf in leaves])
+        return target.self_check(trial, [replies[leaf] for leaf, _ in routes])
 
 
 def _trials(
@@ -75,8 +75,8 @@ def _trials(
     registry: Registry,
     to: str | None,
     options: Mapping[str, Any],
-) -> Iterator[tuple[Target, Trial, int]]:
-    """Yield a trial for each file, with the number of the user's rows, which come first."""
+) -> Iterator[tuple[Target, Trial, int, list[Route]]]:
+    """Yield a trial for each file, the number of the user's rows, which lead, and the routes."""
     from ..tables import READING_OPTIONS
 
     given = {name: value for name, value in options.items() if value is not None}
@@ -96,9 +96,12 @@ def _trials(
     ]
     own = [] if data is None else _own_rows(tree, data, given)
     prober = Prober(tree)
+    shared = [*own, *prober.rows]
+    routes = routes_of(tree, own) + routes_of(tree, prober.rows)
     for path, code, target in zip(paths, codes, targets, strict=True):
-        rows = [*own, *prober.rows_for(code)]
-        yield target, Trial(tree, path, code, rows, for_runner, registry), len(own)
+        suspects = prober.suspects(code)
+        trial = Trial(tree, path, code, shared + suspects, for_runner, registry)
+        yield target, trial, len(own), routes + routes_of(tree, suspects)
 
 
 def _read_code(path: Path) -> str:

@@ -25,7 +25,8 @@ _MOST_VALUES = 4_000_000
 
 def probe_rows(tree: Tree, code: str = "") -> list[Row]:
     """Give rows for every leaf, threshold and category, and for the literals in `code`."""
-    return Prober(tree).rows_for(code)
+    prober = Prober(tree)
+    return prober.rows + prober.suspects(code)
 
 
 class Prober:
@@ -47,11 +48,11 @@ class Prober:
             for axis, column in zip(self._axes, zip(*points, strict=True), strict=True)
         ]
         rows = [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
-        self._rows: list[Row] = [*rows] or [{}]
+        self.rows: list[Row] = [*rows] or [{}]
 
-    def rows_for(self, code: str) -> list[Row]:
-        centres = self._rows[: len(self._centres)]
-        return self._rows + suspect_rows(self._space, code, centres)
+    def suspects(self, code: str) -> list[Row]:
+        """Give the further rows that try the literals in one file."""
+        return suspect_rows(self._space, code, self.rows[: len(self._centres)])
 
     def _at_tests(self, point: Point) -> Iterator[Point]:
         """Try at each test the values that it names, and each of the others at one test."""

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from ..compiler import Reply, Row
 from ..tree import Tree
 
+#: A row's leaf, and whether it holds a category that training never saw.
+Route = tuple[int, bool]
+
 
 def leaf_replies(tree: Tree) -> dict[int, Reply]:
     """Give the right reply at each leaf, by its position."""
@@ -12,6 +15,10 @@ def leaf_replies(tree: Tree) -> dict[int, Reply]:
         position: Reply(tree.nodes[position].prediction, tree.nodes[position].shares or None, rule)
         for position, rule in tree.rule_numbers().items()
     }
+
+
+def routes_of(tree: Tree, rows: Sequence[Row]) -> list[Route]:
+    return list(zip(*route(tree, rows), strict=True)) if rows else []
 
 
 def route(tree: Tree, rows: Sequence[Row]) -> tuple[list[int], list[bool]]:

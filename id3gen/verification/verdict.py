@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from ..compiler import Reply, Row
+from ..errors import counted
 
 _VALUES_SHOWN = 20
 
@@ -43,6 +44,8 @@ class Verdict:
     table_rows: int = 0
     #: Rows that the engine cannot hold, such as one with infinity in MySQL.
     rows_skipped: int = 0
+    #: How many of those are the user's. The others are probes for what cannot happen there.
+    data_rows_skipped: int = 0
     leaves_reached: int = 0
     leaves: int = 0
     n_disagreements: int = 0
@@ -64,24 +67,24 @@ class Verdict:
         if self.not_run is not None:
             return f"{self.path}: NOT RUN. {self.not_run}"
         summary = f"{self.path}: {'ok' if self.passed else 'FAILED'} in {self.engine}"
-        if self.rows_run:
+        # "FAILED: 0 disagreements" would distract from the problems that follow.
+        if self.passed or self.n_disagreements:
             n_own = self.data_rows + self.table_rows
             own = f" ({n_own:,} yours)" if n_own else ""
             summary += (
-                f": {_counted(self.n_disagreements, 'disagreement')} in"
-                f" {_counted(self.rows_run, 'row')}{own},"
+                f": {counted(self.n_disagreements, 'disagreement')} in"
+                f" {counted(self.rows_run, 'row')}{own},"
                 f" {self.leaves_reached:,} of {self.leaves:,} leaves reached"
             )
         details = [*self.problems, *map(str, self.disagreements)]
         if more := self.n_disagreements - len(self.disagreements):
             details.append(f"... and {more:,} more")
-        if self.rows_skipped:
-            details.append(f"Left out {_counted(self.rows_skipped, 'row')} that it cannot hold.")
+        if self.data_rows_skipped:
+            details.append(
+                f"Did not run {self.data_rows_skipped:,} of your rows, for a value that"
+                f" {self.engine} cannot store, such as infinity."
+            )
         return "\n  ".join([summary, *details, *self.remarks])
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _shown(value: object) -> str:

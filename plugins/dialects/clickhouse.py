@@ -1,13 +1,24 @@
 """ClickHouse, run in process through chdb. https://clickhouse.com/docs/sql-reference/syntax"""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from id3gen.sql import Address, Dialect, Driver, Limits, Record, Statement, backslashed
+from id3gen.sql import (
+    Address,
+    Dialect,
+    Driver,
+    Hazard,
+    Kind,
+    Limits,
+    Record,
+    Statement,
+    backslashed,
+)
 
 # Room for probe rows beside the largest rules.
 _RAISED_LIMITS = ("max_query_size", "max_ast_elements", "max_expanded_ast_elements")
@@ -37,6 +48,18 @@ def _fetch(raw: Any, query: str) -> Iterator[Record]:
             read(value) if read and isinstance(value, str | int) else value
             for read, value in zip(readers, row, strict=True)
         ]
+
+
+def _hazard(type_name: str, kind: Kind, values: Sequence[Any]) -> Hazard | None:
+    # A Decimal becomes a double as its digits over a power of ten, which is exact while both are.
+    # Integer features have integer literals, with which a Decimal is compared as it is.
+    if kind == "number" and (decimal := re.search(r"Decimal\(\d+, (\d+)\)", type_name)):
+        scale = int(decimal[1])
+        if scale > 22 or any(abs(value) * 10**scale >= 2**52 for value in values):
+            return Hazard(
+                "ClickHouse can round to the wrong side of a threshold", "toFloat64(toString({0}))"
+            )
+    return None
 
 
 CLICKHOUSE = Dialect(
@@ -91,6 +114,7 @@ CLICKHOUSE = Dialect(
         fetch=_fetch,
         kinds={r"enum\d+\(": "text", r"datetime.*'": "instant"},
         stand_ins={"boolean": ("integer",), "instant": ("timestamp",)},
+        hazard=_hazard,
         readers={
             # A wide Decimal reaches its nearest double only through text.
             "number": "if(toTypeName({0}) LIKE '%Decimal%',"

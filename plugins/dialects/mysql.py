@@ -1,10 +1,21 @@
 """MySQL, from 8.0.19 on. https://dev.mysql.com/doc/refman/8.4/en/string-literals.html"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from id3gen.sql import Address, Dialect, Driver, Limits, Record, Statement, cursor_rows, quoted
+from id3gen.sql import (
+    Address,
+    Dialect,
+    Driver,
+    Hazard,
+    Kind,
+    Limits,
+    Record,
+    Statement,
+    cursor_rows,
+    quoted,
+)
 
 from . import counting
 
@@ -64,6 +75,16 @@ def _begin(raw: Any) -> Callable[[], object] | None:
     return partial(raw.rollback)
 
 
+def _hazard(type_name: str, kind: Kind, values: Sequence[Any]) -> Hazard | None:
+    # SQL cannot tell this type from a DATETIME in UTC, and what mends one would shift the other.
+    if type_name.lower().startswith("timestamp"):
+        return Hazard(
+            "gives other answers in a session whose time zone is not UTC",
+            "TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP({0}) SECOND",
+        )
+    return None
+
+
 def server_version(raw: Any) -> str:
     """Give the version behind a PyMySQL connection, and nothing for any other object."""
     return raw.get_server_info() if type(raw).__module__.startswith("pymysql") else ""
@@ -84,6 +105,7 @@ DRIVER = Driver(
         "timestamp": "instant",
     },
     stand_ins={"boolean": ("integer",), "integer": ("boolean",), "instant": ("timestamp",)},
+    hazard=_hazard,
 )
 
 MYSQL = Dialect(

@@ -80,6 +80,7 @@ POSTGRES = Dialect(
     "PostgreSQL",
     # Names without quotes fold to lower case, and all are cut to 63 bytes.
     bare_names=r"[a-z][a-z0-9_]*",
+    unquoted_case="lower",
     name_key=lambda name: name.encode()[:63].decode(errors="ignore"),
     text=_text,
     # Even with an exponent a literal is a NUMERIC, which compares as no double does.

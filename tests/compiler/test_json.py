@@ -54,7 +54,7 @@ def test_a_rule_reads_as_designed():
     [
         (lambda rules: rules.pop(), "no rule matches"),
         (lambda rules: rules.append(rules[0]), "more than one rule matches"),
-        (lambda rules: rules[0]["when"][0].update(feature="z"), "do not both have 'z'"),
+        (lambda rules: rules[0]["when"][0].update(feature="z"), "tests 'z', which the tree"),
     ],
 )
 def test_exactly_one_rule_must_match(edit, complaint, tmp_path):

@@ -1,10 +1,13 @@
 """`verify` on SQL: edited files, the user's own table, and the self-checking query."""
 
+import math
+
 import pytest
 from engines import on
-from scoring import cut, every_type_tree, loaded_probes, pick, sql_for, verdict_on
+from msgspec.structs import replace
+from scoring import cut, every_type_tree, loaded_probes, pick, sql_for, values_of, verdict_on
 
-from id3gen import Feature
+from id3gen import Feature, Id3genError
 from id3gen.compiler import compile_tree
 from id3gen.verification import self_check
 
@@ -111,13 +114,103 @@ def test_plain_sql_on_a_column_that_ignores_case_fails(engine, tmp_path):
     assert verdict_on(sql_for(engine, tree), tree, tmp_path, db=engine.db, table=table).passed
 
 
+def converted(engine, table, verdict):
+    """Make the view that a verdict's one problem recommends for the column x."""
+    (problem,) = verdict.problems
+    assert problem.startswith("The column 'x' has the type")
+    view = engine.fresh_name("view")
+    conversion = problem.partition("in a view: ")[2]
+    engine.execute(f"CREATE VIEW {view} AS SELECT id, {conversion} AS x FROM {table}")
+    return view
+
+
 @on("clickhouse")
-def test_a_decimal_that_clickhouse_rounds_across_a_threshold_is_found(engine, tmp_path):
-    table = engine.create("x Decimal(38, 18)")
-    engine.execute(f"INSERT INTO {table} VALUES ('1598.66')")
+def test_a_decimal_that_clickhouse_can_round_across_a_threshold_is_named(engine, tmp_path):
     tree = cut(Feature("x", "number"), 1598.6599999999999)
-    verdict = verdict_on(sql_for(engine, tree), tree, tmp_path, db=engine.db, table=table)
-    assert "{'x': 1598.66}" in verdict.report()
+    code = sql_for(engine, tree)
+
+    def checked(column_type):
+        table = engine.create(f"id Int8, x {column_type}")
+        engine.execute(f"INSERT INTO {table} VALUES (0, '1598.66')")
+        return table, verdict_on(code, tree, tmp_path, db=engine.db, table=table)
+
+    assert checked("Decimal(18, 2)")[1].passed
+    table, verdict = checked("Nullable(Decimal(38, 18))")
+    assert values_of(engine, code, table) == ["low"]
+    view = converted(engine, table, verdict)
+    assert values_of(engine, code, view) == ["high"]
+    assert verdict_on(code, tree, tmp_path, db=engine.db, table=view).passed
+
+
+@on("mysql", "mariadb")
+def test_a_column_that_follows_the_session_zone_is_named(engine, tmp_path):
+    tree = cut(Feature("x", "timestamp", utc=True), "2024-01-02T12:00:00")
+    code, table = sql_for(engine, tree), engine.create("id INT, x TIMESTAMP(6) NULL")
+    ((zone,),) = engine.rows("SELECT @@time_zone")
+    engine.execute("SET time_zone = '+09:00'")
+    try:
+        rows = "(0, '2024-01-02 21:00:00'), (1, '2024-01-02 21:00:00.000001'), (2, NULL)"
+        engine.execute(f"INSERT INTO {table} VALUES {rows}")
+        assert values_of(engine, code, table) == ["high", "high", "low"]
+        view = converted(engine, table, verdict_on(code, tree, tmp_path, db=engine.db, table=table))
+        assert values_of(engine, code, view) == ["low", "high", "low"]
+        assert verdict_on(code, tree, tmp_path, db=engine.db, table=view).passed
+    finally:
+        engine.execute(f"SET time_zone = '{zone}'")
+
+
+@on("postgres", "clickhouse")
+@pytest.mark.parametrize("form", ["expression", "view", "function"])
+def test_a_table_with_lower_case_columns(engine, tmp_path, form):
+    table = engine.load([Feature("income", "number")], [{"income": 99.0}, {"income": 105.0}])
+    options = {"db": engine.db, "table": table}
+    verdict = verdict_on(sql_for(engine, INCOME, form=form), INCOME, tmp_path, **options)
+    assert "with --column-case lower" in verdict.report()
+    assert "disagreements" not in verdict.report()
+
+    code = sql_for(engine, INCOME, form=form, table=table, column_case="lower")
+    verdict = verdict_on(code, INCOME, tmp_path, **options)
+    assert (verdict.passed, verdict.table_rows) == (True, 2)
+    assert engine.rows(self_check(INCOME, tmp_path / "rules.sql")) == []
+    assert verdict_on(code.replace("104.25", "106"), INCOME, tmp_path, **options).n_disagreements
+    if form == "view":
+        engine.execute(code)
+        assert values_of(engine, "prediction", f"{table}_predictions") == ["low", "high"]
+
+
+def test_only_sql_that_may_need_the_column_case_mentions_it():
+    hint = "compile with --column-case lower"
+    assert hint in compile_tree(INCOME, "sql", dialect="postgres")
+    assert hint not in compile_tree(INCOME, "sql", dialect="postgres", column_case="lower")
+    assert hint not in compile_tree(INCOME, "sql", dialect="duckdb")
+    assert hint not in compile_tree(pick(["k"]), "sql", dialect="postgres")
+
+
+def test_a_column_case_that_merges_two_columns_is_refused():
+    twins = replace(INCOME, features=(Feature("INCOME", "number"), *INCOME.features))
+    with pytest.raises(Id3genError, match="'Income' and 'INCOME' one name"):
+        compile_tree(twins, "sql", dialect="postgres", column_case="lower")
+
+
+def test_a_table_that_is_not_there_is_bad_usage(engine, tmp_path):
+    with pytest.raises(Id3genError, match="loanz"):
+        verdict_on(sql_for(engine, INCOME), INCOME, tmp_path, db=engine.db, table="loanz")
+
+
+def test_a_name_for_a_form_without_one_is_refused():
+    with pytest.raises(Id3genError, match="expression form has no name"):
+        compile_tree(INCOME, "sql", name="score")
+
+
+@on("mariadb")
+def test_only_the_users_own_rows_are_reported_as_not_run(engine, tmp_path):
+    code = sql_for(engine, INCOME)
+    verdict = verdict_on(code, INCOME, tmp_path, db=engine.db)
+    assert verdict.rows_skipped
+    assert "\n" not in verdict.report()
+    data = [{"Income": math.inf}, {"Income": 1.0}]
+    report = verdict_on(code, INCOME, tmp_path, db=engine.db, data=data).report()
+    assert "Did not run 1 of your rows" in report
 
 
 def test_the_self_check_returns_the_rows_that_disagree(engine, tmp_path):

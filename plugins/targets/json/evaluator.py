@@ -6,11 +6,11 @@ that quick for thousands of rules.
 
 import json
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 from functools import cached_property, reduce
-from itertools import accumulate
-from operator import or_
+from itertools import accumulate, chain
+from operator import and_, or_
 from typing import Any, Literal
 
 import msgspec
@@ -33,7 +33,8 @@ class _Condition(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class _Rule(msgspec.Struct):
     id: int
-    when: list[_Condition]
+    #: Left as text, by which a condition that many rules share is evaluated once.
+    when: list[msgspec.Raw]
     then: Value
     probability: dict[str, float] | None = None
 
@@ -55,15 +56,25 @@ def run(trial: Trial) -> Run:
     try:
         document = msgspec.json.decode(trial.code, type=_Rules)
         answers = [_reply(rule, document, trial.tree.classes) for rule in document.rules]
+        whens = [[*map(bytes, rule.when)] for rule in document.rules]
+        conditions = {
+            text: msgspec.json.decode(text, type=_Condition)
+            for text in dict.fromkeys(chain(*whens))
+        }
+        rules = list(zip(whens, answers, strict=True))
+        types = {feature.name: feature.type for feature in document.features}
+        known = {feature.name for feature in trial.tree.tested_features()}
+        if strays := sorted({each.feature for each in conditions.values()} - known):
+            return Run(_ENGINE, [], [f"The file tests {strays[0]!r}, which the tree does not."])
         replies = [
             reply
             for start in range(0, len(trial.rows), _BATCH)
-            for reply in _evaluate(document, answers, trial.rows[start : start + _BATCH])
+            for reply in _evaluate(rules, conditions, types, trial.rows[start : start + _BATCH])
         ]
     except (ValueError, TypeError, msgspec.DecodeError) as error:
         return Run(_ENGINE, [], [f"The file does not hold valid rules: {error}."])
     except KeyError as name:
-        return Run(_ENGINE, [], [f"The file and the tree do not both have {name}."])
+        return Run(_ENGINE, [], [f"The file and the tree differ in the feature or label {name}."])
     return Run(_ENGINE, replies)
 
 
@@ -75,17 +86,19 @@ def _reply(rule: _Rule, document: _Rules, classes: Sequence[Value]) -> Reply:
     return Reply(rule.then, shares, rule.id if "rule" in document.outputs else None)
 
 
-def _evaluate(document: _Rules, answers: list[Reply], rows: Sequence[Row]) -> list[Reply]:
-    types = {feature.name: feature.type for feature in document.features}
-    tested = {condition.feature for rule in document.rules for condition in rule.when}
+def _evaluate(
+    rules: Sequence[tuple[list[bytes], Reply]],
+    conditions: Mapping[bytes, _Condition],
+    types: Mapping[str, str],
+    rows: Sequence[Row],
+) -> list[Reply]:
+    tested = {condition.feature for condition in conditions.values()}
     columns = {name: _Column(types[name], [row[name] for row in rows]) for name in sorted(tested)}
+    satisfying = {text: columns[each.feature].satisfying(each) for text, each in conditions.items()}
     replies = [Reply(error="no rule matches")] * len(rows)
     taken = clashing = 0
-    for rule, answer in zip(document.rules, answers, strict=True):
-        matching = (1 << len(rows)) - 1
-        for condition in rule.when:
-            if not (matching := matching & columns[condition.feature].satisfying(condition)):
-                break
+    for when, answer in rules:
+        matching = reduce(and_, map(satisfying.__getitem__, when), (1 << len(rows)) - 1)
         clashing |= matching & taken
         matching &= ~taken
         taken |= matching

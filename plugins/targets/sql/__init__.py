@@ -38,6 +38,7 @@ def id3gen_targets() -> list[Target]:
                 "table": None,
                 "name": None,
                 "plain": False,
+                "column_case": None,
             },
             runner=_run,
             self_check=_self_check,

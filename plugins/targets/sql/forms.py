@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from id3gen import Answer, Compilation, Id3genError
+from id3gen import Answer, Compilation, Id3genError, Tree
 from id3gen.sql import (
     Dialect,
     Operand,
@@ -20,6 +21,7 @@ from id3gen.sql import (
     split_name,
 )
 
+from .casing import folded, in_case
 from .inputs import column_operand, parameter_names, refuse_twin_names, repeated_keys, signature
 from .results import Result, result_columns
 from .shape import Arm, arms
@@ -41,7 +43,9 @@ class Line(NamedTuple):
 
 
 def context(compilation: Compilation) -> Mapping[str, object]:
-    tree, options = compilation.tree, compilation.options
+    options = compilation.options
+    tree = in_case(compilation.tree, options["column_case"])
+    compilation = replace(compilation, tree=tree)
     dialect = compilation.registry.dialect(options["dialect"])
     results = result_columns(tree, compilation.outputs, dialect)
     form = _form(options["form"], dialect, len(results))
@@ -77,6 +81,8 @@ def context(compilation: Compilation) -> Mapping[str, object]:
         "form": form,
         # Any other name could upset a comment, or a driver that looks for placeholders in it.
         "target": tree.target if re.fullmatch(r"[\w -]+", tree.target) else "",
+        "column_case": options["column_case"],
+        "usual_case": _usual_case(dialect, tree) if form != "function" else None,
         "is_query": is_query,
         "arms": arm_lines,
         "annotated": len(shape) <= _MOST_ANNOTATED_ARMS,
@@ -106,6 +112,13 @@ def _form(form: str | None, dialect: Dialect, n_results: int) -> str:
             " Use --form select, view or dbt."
         )
     return form
+
+
+def _usual_case(dialect: Dialect, tree: Tree) -> str | None:
+    """Give the case that the engine gives to names without quotes, if the tree's names differ."""
+    case = dialect.unquoted_case
+    names = (feature.name for feature in tree.tested_features())
+    return case if case and any(folded(name, case) != name for name in names) else None
 
 
 def _line(
@@ -148,6 +161,8 @@ def _statement(
         return {"macro": name}
     statement: Statement | None = getattr(dialect, form, None)
     if statement is None:
+        if name:
+            raise Id3genError(f"The {form} form has no name. Leave out --name, or choose a --form.")
         return {}
     parameters = []
     if form == "column":

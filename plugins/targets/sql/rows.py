@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from itertools import chain
+from operator import itemgetter
 
 from id3gen import Feature
 from id3gen.compiler import Row
@@ -29,31 +31,39 @@ class Constants:
     ) -> None:
         self.dialect, self.features, self.more = dialect, features, more
         self.kinds: list[Kind] = [*map(kind_of, features), *more.values()]
-        # Probe rows repeat a few values. They are known by repr, which tells -0.0 from 0.0.
-        self._spelled: list[dict[str, str | None]] = [{} for _ in self.kinds]
 
-    def spell(self, number: int, row: Row, more: Sequence[object] = ()) -> str | None:
-        """Write one row, unless the engine cannot hold it."""
-        values = [*(row[feature.name] for feature in self.features), *more]
-        cells = [str(number)]
-        for value, kind, known in zip(values, self.kinds, self._spelled, strict=True):
-            if (key := repr(value)) not in known:
+    def spell(
+        self, rows: Sequence[Row], more: Sequence[Sequence[object]] = (), first: int = 0
+    ) -> list[str | None]:
+        """Write rows, numbered from `first`, with None for those that the engine cannot hold."""
+        own = ([*map(itemgetter(feature.name), rows)] for feature in self.features)
+        columns = map(self._literals, chain(own, more), self.kinds)
+        numbers = map(str, range(first, first + len(rows)))
+        return [
+            self.dialect.row.format(", ".join(cells)) if all(cells) else None
+            for cells in zip(numbers, *columns, strict=True)
+        ]
+
+    def _literals(self, values: Sequence[object], kind: Kind) -> list[str]:
+        # Rows share a few objects, and more values. Unlike ==, repr tells -0.0 from 0.0.
+        by_repr: dict[str, str] = {}
+        spelled = {}
+        for identity, value in dict(zip(map(id, values), values, strict=True)).items():
+            if (key := repr(value)) not in by_repr:
                 held = holds(self.dialect, value, kind)
-                known[key] = literal(self.dialect, value, kind) if held else None
-            if (cell := known[key]) is None:
-                return None
-            cells.append(cell)
-        return self.dialect.row.format(", ".join(cells))
+                by_repr[key] = literal(self.dialect, value, kind) if held else ""
+            spelled[identity] = by_repr[key]
+        return [*map(spelled.__getitem__, map(id, values))]
 
     def scored(self, program: Program, rows: Sequence[str], between: str = ", ") -> str:
         """Run a program over spelled rows. Leave out the row numbered -1 from its result."""
         # That row gives a type to a column that holds only NULLs.
         samples = {feature.name: _SAMPLES[kind_of(feature)] for feature in self.features}
-        first = self.spell(-1, samples, [_SAMPLES[kind] for kind in self.more.values()]) or ""
+        (first,) = self.spell([samples], [[_SAMPLES[kind]] for kind in self.more.values()], -1)
         kinds: dict[str, Kind] = {"c0": "integer"}
         kinds.update((f"c{position}", kind) for position, kind in enumerate(self.kinds, start=1))
         number, *cells = (f"probes.{name}" for name in kinds)
         columns = {feature.name: cell for feature, cell in zip(self.features, cells, strict=False)}
         carried = {NUMBER: number, **dict(zip(self.more, cells[len(columns) :], strict=True))}
-        relation = row_list(self.dialect, [first, *rows], kinds, "probes", between)
+        relation = row_list(self.dialect, [first or "", *rows], kinds, "probes", between)
         return program.over(relation, columns, carried)

@@ -10,7 +10,7 @@ from id3gen.sql import identifier, qualified_name
 
 from .results import reply
 from .rows import NUMBER, Constants
-from .source import Program, Unreadable, read_program, written_dialect
+from .source import Program, Unreadable, as_written, read_program, written_dialect
 from .table import column_problems, scored_rows
 
 # Big enough that parsing the rules again costs little, and far below any engine's limit.
@@ -19,6 +19,8 @@ _CHARACTERS_PER_QUERY = 1_000_000
 
 def run(trial: Trial) -> Run:
     table, written = trial.options.get("table"), written_dialect(trial)
+    names = [feature.name for feature in trial.tree.tested_features()]
+    tree, trial = trial.tree, as_written(trial)
     with ExitStack() as cleanup:
         database = cleanup.enter_context(_connect(trial, written or "sqlite"))
         engine, remarks = database.engine, []
@@ -28,6 +30,9 @@ def run(trial: Trial) -> Run:
                 f"The file is for {dialect.description}."
                 f" Compile it with --dialect {database.dialect.name} for this engine."
             )
+        if table:
+            # Outside the `try`, since a table that is not there is no fault of the file.
+            database.columns(qualified_name(database.dialect, table))
         try:
             program = read_program(trial, dialect)
             replies = _replies(trial, program, database)
@@ -35,7 +40,7 @@ def run(trial: Trial) -> Run:
                 return Run(engine, replies, remarks=remarks)
             if program.table not in ("", qualified_name(dialect, table)):
                 remarks.append(f"The file reads {program.table}. It was run on {table} instead.")
-            if problems := column_problems(database, table, trial.tree):
+            if problems := column_problems(database, table, trial.tree, tree):
                 return Run(engine, replies, problems, remarks=remarks)
             fetched = scored_rows(database, table, program)
         except (QueryError, Unreadable) as error:
@@ -44,7 +49,8 @@ def run(trial: Trial) -> Run:
 
     def fetch() -> Iterator[tuple[dict[str, object], Reply]]:
         with held_open:
-            yield from fetched
+            for row, answer in fetched:
+                yield dict(zip(names, row.values(), strict=True)), answer
 
     return Run(engine, replies, fetched=fetch(), remarks=remarks)
 
@@ -69,14 +75,19 @@ def _replies(trial: Trial, program: Program, database: Connection) -> list[Reply
     constants = Constants(database.dialect, list(program.inputs))
     names = (identifier(database.dialect, result.name) for result in program.results)
     wanted = ", ".join(f"q.{name}" for name in (NUMBER, *names))
-    spelled = [constants.spell(number, row) for number, row in enumerate(trial.rows)]
-    replies = [Reply(error="the query lost this row") if row else None for row in spelled]
+    spelled = constants.spell(trial.rows)
+    lost = Reply(error="the query lost this row")
+    replies = [lost if row else None for row in spelled]
+    # A tree has few answers. Their reprs tell 1 from 1.0 and True.
+    known: dict[str, Reply] = {}
     seen = {-1}
     for batch in _batches([row for row in spelled if row]):
         query = f"SELECT {wanted} FROM ({constants.scored(program, batch)}) AS q"
         for number, *values in database.rows(query):
             if number not in seen:
-                replies[number] = reply(program.results, values)
+                if (key := repr(values)) not in known:
+                    known[key] = reply(program.results, values)
+                replies[number] = known[key]
             elif number >= 0:
                 replies[number] = Reply(error="the query repeated this row")
             seen.add(number)

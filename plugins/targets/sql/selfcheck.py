@@ -6,22 +6,20 @@ from id3gen import Reply, Trial
 from id3gen.sql import equality_key, identifier
 
 from .rows import NUMBER, Constants
-from .source import read_program, written_dialect
+from .source import as_written, read_program, written_dialect
 
 
 def self_check(trial: Trial, expected: Sequence[Reply]) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
+    trial = as_written(trial)
     dialect = trial.registry.dialect(written_dialect(trial) or "sqlite")
     program = read_program(trial, dialect)
     results = {f"expected_{result.name}": result for result in program.results}
     kinds = {identifier(dialect, name): result.kind for name, result in results.items()}
     constants = Constants(dialect, list(program.inputs), kinds)
-    spelled = (
-        constants.spell(number, row, [result.value(answer) for result in program.results])
-        for number, (row, answer) in enumerate(zip(trial.rows, expected, strict=True), start=1)
-    )
-    rows = [row for row in spelled if row]
+    answers = [[*map(result.value, expected)] for result in program.results]
+    rows = [row for row in constants.spell(trial.rows, answers, first=1) if row]
     comparisons = []
     for wanted, result in zip(kinds, program.results, strict=True):
         given = f"q.{identifier(dialect, result.name)}"

@@ -5,16 +5,21 @@ No CREATE or ALTER is ever executed. The text inside it is, exactly as it is on 
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import Formatter
 
 from id3gen import Feature, Id3genError, Tree, Trial
 from id3gen.sql import Dialect, Statement, equality_key, identifier, kind_of
 
+from .casing import folded, in_case
 from .inputs import parameter_names, signature
 from .results import Result, result_columns
 
-_HEADER = re.compile(r"^--.*\bid3gen\b.* dialect=(?P<dialect>\S+) .*output=(?P<output>\S+)", re.M)
+_HEADER = re.compile(
+    r"^--.*\bid3gen\b.* dialect=(?P<dialect>\S+) .*output=(?P<output>\S+)"
+    r"(?: column-case=(?P<case>lower|upper))?",
+    re.M,
+)
 _NAME = r"""[\w.$"`\[\]]+"""
 _PLACEHOLDERS = {
     "name": _NAME,
@@ -59,6 +64,16 @@ def written_dialect(trial: Trial) -> str | None:
     """Give the dialect that the options or else the file's header name."""
     header = _HEADER.search(trial.code)
     return trial.options.get("dialect") or (header["dialect"] if header else None)
+
+
+def as_written(trial: Trial) -> Trial:
+    """Give the trial with its columns named in the case that the file's header states."""
+    header = _HEADER.search(trial.code)
+    if not (case := header["case"] if header else None):
+        return trial
+    names = [(folded(each.name, case), each.name) for each in trial.tree.tested_features()]
+    rows = [{new: row[old] for new, old in names} for row in trial.rows]
+    return replace(trial, tree=in_case(trial.tree, case), rows=rows)
 
 
 def read_program(trial: Trial, dialect: Dialect) -> Program:

@@ -7,6 +7,7 @@ from id3gen import Feature, Reply, Tree
 from id3gen.database import Connection, TableColumn
 from id3gen.sql import Kind, identifier, kind_of, python_value, qualified_name, reader
 
+from .casing import case_that_finds
 from .results import reply
 from .source import Program
 
@@ -21,17 +22,28 @@ _WORDS: dict[Kind, str] = {
 }
 
 
-def column_problems(database: Connection, table: str, tree: Tree) -> list[str]:
-    """Name each tested column whose name, type or stored values would change the answers."""
+def column_problems(database: Connection, table: str, tree: Tree, as_learned: Tree) -> list[str]:
+    """Name each tested column whose name, type or stored values would change the answers.
+
+    `tree` has the names that the SQL uses, which can differ in case from those of `as_learned`.
+    """
     dialect = database.dialect
     relation = qualified_name(dialect, table)
     columns = {dialect.name_key(column.name): column for column in database.columns(relation)}
+    names = {column.name.casefold(): column.name for column in columns.values()}
+    absent = [f for f in tree.tested_features() if dialect.name_key(f.name) not in columns]
+    if absent and (case := case_that_finds(dialect, as_learned, names.values())):
+        example = absent[0].name
+        return [
+            f"The table {table} has {case}-case column names, so the SQL finds no {example!r}."
+            f" Compile it again with --column-case {case}."
+        ]
     problems = []
     for feature in tree.tested_features():
         if column := columns.get(dialect.name_key(feature.name)):
-            problems.append(_type_problem(database, relation, column, feature))
+            problem = _type_problem(database, relation, column, feature)
+            problems.append(problem or _hazard(database, column, feature, tree))
         else:
-            names = {column.name.casefold(): column.name for column in columns.values()}
             near = get_close_matches(feature.name.casefold(), names, n=1)
             hint = f" Is it {names[near[0]]!r}?" if near else ""
             problems.append(f"The table {table} has no column {feature.name!r}.{hint}")
@@ -57,6 +69,22 @@ def _type_problem(
         if count:
             found = f"holds {example!r} or the like in {count:,} of its rows"
             return f"The column {column.name!r} {found}, {remedy}"
+    return ""
+
+
+def _hazard(database: Connection, column: TableColumn, feature: Feature, tree: Tree) -> str:
+    """Find what could change the answers on other rows or in another session, if not here."""
+    tests = (node.test for node in tree.nodes if node.test and node.test.feature == feature.name)
+    values = [
+        *feature.categories,
+        *(each.threshold for each in tests if hasattr(each, "threshold")),
+    ]
+    if hazard := database.driver.hazard(column.type, kind_of(feature), values):
+        conversion = hazard.conversion.format(identifier(database.dialect, column.name))
+        return (
+            f"The column {column.name!r} has the type {column.type}, which {hazard.fault}."
+            f" Convert it, in the table or in a view: {conversion}"
+        )
     return ""
 
 
