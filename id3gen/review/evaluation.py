@@ -172,7 +172,7 @@ def evaluate_tally(tree: Tree, tally: Tally) -> Evaluation:
         classes = ()
         figures = dict(zip(("rmse", "r2"), regression_figures(tree, tally.moments), strict=True))
         rules = [_regression_rule(row, tally.moments.get(row.rule)) for row in rule_table(tree)]
-    if len(rules) > 1 and all(rule.data.support == rule.training.support for rule in rules):
+    if len(rules) > 1 and all(map(_as_in_training, rules)):
         remarks.append(
             "These seem to be the training rows, which flatter a tree. Expect less on new ones."
         )
@@ -190,6 +190,11 @@ def evaluate_tally(tree: Tree, tally: Tally) -> Evaluation:
         remarks=tuple(remarks),
         **figures,
     )
+
+
+def _as_in_training(rule: RuleEvaluation) -> bool:
+    here, before = rule.data, rule.training
+    return (here.support, here.precision) == (before.support, before.precision)
 
 
 def _labelling_rules(

@@ -1,7 +1,7 @@
 """Takes tables that are already in memory, sharing their arrays wherever it can."""
 
-from collections.abc import Iterable, Mapping, Sequence, Sized
-from itertools import chain
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -91,15 +91,37 @@ def _pandas_table(frame: Any, reading: Reading) -> Table:
 
 
 def _mapping_table(data: Mapping[Any, Any], reading: Reading) -> Table:
-    sized = [isinstance(each, Sized) and not isinstance(each, str) for each in data.values()]
-    if not sized or not all(sized):
+    if not data or not all(map(_holds_values, data.values())):
         return _rows_table([data], reading)
     columns = _named(list(data), list(data.values()), reading)
+    _require_rows_in_order(columns)
     lengths = {len(column): name for name, column in columns.items()}
     if len(lengths) > 1:
         found = " and ".join(f"{name!r} has {length:,}" for length, name in lengths.items())
         raise Id3genError(f"The columns differ in their number of rows: {found}.")
     return Table(columns, next(iter(lengths)), from_column, reading)
+
+
+def _holds_values(value: object) -> bool:
+    sized = isinstance(value, Sized) and not isinstance(value, str | bytes)
+    return sized and getattr(value, "ndim", 1) > 0
+
+
+def _require_rows_in_order(columns: Mapping[str, Any]) -> None:
+    """Rows are paired by position, which means nothing where a column goes by keys."""
+    indexes = {name: column.index for name, column in columns.items() if _is_pandas(column)}
+    for before, name in pairwise(indexes):
+        if not indexes[name].equals(indexes[before]):
+            raise Id3genError(
+                f"Columns {before!r} and {name!r} have different indexes. "
+                "Line them up in a data frame."
+            )
+    for name, column in columns.items():
+        if isinstance(column, Mapping | Set):
+            raise Id3genError(
+                f"Column {name!r} is a {type(column).__name__}, where a list of values is needed. "
+                "From pandas, pass the frame itself."
+            )
 
 
 def _rows_table(rows: list[Any], reading: Reading) -> Table:

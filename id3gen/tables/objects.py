@@ -69,7 +69,7 @@ def from_levels(levels: list[Any], codes: NDArray[Any], place: Place) -> Coded:
     try:
         converted = {position: convert(level) for position, level in present.items()}
     except (OverflowError, ValueError):
-        raise place.error(0, f"the column holds a {coded.type} that is out of range.") from None
+        raise place.error(0, f"one of its {coded.type}s is out of range.") from None
     coded = coded.renamed([converted.get(position) for position in range(len(levels))])
     return _encodable(coded, place) if coded.type == "text" else coded
 

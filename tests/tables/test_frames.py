@@ -252,3 +252,23 @@ def test_values_in_place_of_a_column_name_are_refused(option):
     options = {"target": "y", option: np.ones(2)}
     with pytest.raises(Id3genError, match=f"{option}= takes the name of one column.*ndarray"):
         training_table({"x": [1, 2], "y": [0, 1]}, **options)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (pd.DataFrame({"x": [5, 6], "y": ["a", "b"]}).to_dict(), "'x' is a dict"),
+        ({"x": {5, 6}, "y": ["a", "b"]}, "'x' is a set"),
+        ({"x": pd.Series([5, 6], [1, 0]), "y": pd.Series(["a", "b"])}, "different indexes"),
+        ({"x": b"ab", "y": b"cd"}, "type bytes"),
+        ({"x": np.array(5), "y": np.array(1)}, "type ndarray"),
+    ],
+)
+def test_columns_that_are_no_list_of_values_are_refused(data, message):
+    with pytest.raises(Id3genError, match=message):
+        training_table(data, "y")
+
+
+def test_series_with_one_index_are_columns(encoded):
+    frame = pd.DataFrame({"x": [5, 6], "y": ["a", "b"]}, [9, 3])
+    assert encoded(dict(frame)) == encoded(frame)
