@@ -44,9 +44,9 @@ def write_table(rows: int, path: Path) -> Path:
     return path
 
 
-def learn_command(*arguments: object, depth: int = DEPTH) -> tuple[float, float, str]:
-    """Give the seconds and peak MiB of one `id3gen learn`, and where it says that it counted."""
-    options = ["--target", "y", "--max-depth", str(depth), "--folds", "0"]
+def learn_command(*arguments: object) -> tuple[float, float, float, str]:
+    """Give the seconds, CPU seconds and peak MiB of one `id3gen learn`, and where it counted."""
+    options = ["--target", "y", "--max-depth", str(DEPTH), "--folds", "0"]
     command = [sys.executable, "-m", "id3gen", "learn", *map(str, arguments), *options]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
@@ -55,7 +55,12 @@ def learn_command(*arguments: object, depth: int = DEPTH) -> tuple[float, float,
     if status:
         raise click.ClickException(remarks)
     place = "engine" if "\nCounted " in remarks else "memory"
-    return time.perf_counter() - start, usage.ru_maxrss / 1024, place
+    return (
+        time.perf_counter() - start,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / 1024,
+        place,
+    )
 
 
 def heading(title: str, *columns: str) -> None:
@@ -63,7 +68,15 @@ def heading(title: str, *columns: str) -> None:
 
 
 def parquet(folder: Path, scale: float) -> None:
-    heading("Parquet through DuckDB", "Rows", "Counted in", "Seconds", "Per million", "Peak MiB")
+    heading(
+        "Parquet through DuckDB",
+        "Rows",
+        "Counted in",
+        "Seconds",
+        "CPU seconds",
+        "Seconds a million",
+        "Peak MiB",
+    )
     path = folder / "table.parquet"
     # The first run also compiles the learner's loops.
     learn_command(write_table(50_000, path), "--count-in", "database")
@@ -71,8 +84,8 @@ def parquet(folder: Path, scale: float) -> None:
         rows = int(millions * 1e6 * scale)
         write_table(rows, path)
         for place in places:
-            seconds, peak, counted = learn_command(path, "--count-in", place)
-            figures = f"{seconds:.1f} | {seconds / rows * 1e6:.2f} | {peak:,.0f}"
+            seconds, cpu, peak, counted = learn_command(path, "--count-in", place)
+            figures = f"{seconds:.1f} | {cpu:.1f} | {seconds / rows * 1e6:.2f} | {peak:,.0f}"
             print(f"| {rows:,} | {counted} | {figures} |", flush=True)
 
 
@@ -87,7 +100,7 @@ def postgres(folder: Path, scale: float) -> None:
             while block := file.read(1 << 20):
                 copy.write(block)
         connection.execute("VACUUM ANALYZE t")
-        seconds, peak, counted = learn_command("--db", url, "--table", "t")
+        seconds, _, peak, counted = learn_command("--db", url, "--table", "t")
     print(f"| {rows:,} | {counted} | {seconds:.1f} | {peak:,.0f} |", flush=True)
 
 

@@ -80,7 +80,7 @@ class Counter:
         """Count the rows by the whole number that `routed` gives them, leaving out NULL."""
         n_digits = len(self._bin_of_digit)
         nodes, digits, values, labels, sums = self._scan(
-            self._routed(routed), self._items, n_digits
+            self.rows.keyed(NODE, routed), self._items, n_digits
         )
         bins = self._bin_of_digit[digits]
         (by_value,) = (bins < 0).nonzero()
@@ -113,7 +113,7 @@ class Counter:
             Item(str(feature), search(NODE, list(map(str, cases)), list(cases.values())))
             for feature, cases in picked.items()
         ]
-        rows = self._routed(route(forks, results))
+        rows = self.rows.keyed(NODE, route(forks, results))
         nodes, features, (read,), labels, sums = self._scan(
             rows, items, n_features, f"{NUMBER} IS NOT NULL"
         )
@@ -128,9 +128,6 @@ class Counter:
         stats = self._stats(new.cumsum() - 1, int(new.sum()), labels[order], sums[order])
         bounds = window[new].searchsorted(np.arange(len(asked) + 1))
         return Values(bounds[:-1].copy(), bounds[1:].copy(), values[new], stats)
-
-    def _routed(self, routed: str) -> Rows:
-        return self.rows.adding(**{NODE: routed}).where(f"{NODE} IS NOT NULL")
 
     def _scan(
         self, rows: Rows, items: Sequence[Item], n_slots: int, only: str = ""

@@ -14,6 +14,7 @@ from ..sql import literal, row_list
 
 _ROWS_PER_BATCH = 10_000
 _ALIAS = re.compile(r"\b[a-z][0-9]+\b")
+_ARM, _FEW_ARMS = " WHEN ", 50
 NULL = "NULL"
 #: The columns that `Rows.spread` makes.
 SLOT, NUMBER, TEXT = "item_slot", "item_number", "item_text"
@@ -43,6 +44,8 @@ class Engine:
                 "Export them to a Parquet file."
             )
         self.counting = self.dialect.counting
+        with connection.plain_errors():
+            self._most_arms = self.counting.most_arms(connection.raw)
 
     def literal(self, value: float | str) -> str:
         """Write a text or a double."""
@@ -55,7 +58,16 @@ class Engine:
     def among(self, sql: str, values: Iterable[float | str]) -> str:
         return f"{sql} IN ({', '.join(map(self.literal, values))})"
 
+    def wrapped(self, sql: str) -> str:
+        return self.counting.long_case.format(sql) if sql.count(_ARM) > _FEW_ARMS else sql
+
     def run(self, query: str, types: Sequence[type[pl.DataType]]) -> list[pl.Series]:
+        if query.count(_ARM) > self._most_arms:
+            raise Id3genError(
+                f"The tree is too large for {self.dialect.description}: a query would need over "
+                f"{self._most_arms:,.0f} WHEN arms. Limit it with --max-depth or --min-samples-leaf, "
+                "or set --count-in memory."
+            )
         schema = {f"o{number}": each for number, each in enumerate(types)}
         arrow, rows, raw = self.counting.arrow, self.counting.rows, self.connection.raw
         with self.connection.plain_errors():
@@ -93,8 +105,14 @@ class Rows:
 
     def adding(self, **columns: str) -> "Rows":
         """Add columns, which are worked out once for each row however often they are used."""
-        added = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+        added = ", ".join(f"{self.engine.wrapped(sql)} AS {name}" for name, sql in columns.items())
         return self._then(f"*, {added}", self.engine.counting.fence)
+
+    def keyed(self, name: str, sql: str) -> "Rows":
+        """Add a column that depends on many others, and keep the rows in which it is not NULL."""
+        counting = self.engine.counting
+        added = counting.opaque.format(self.engine.wrapped(sql))
+        return self._then(f"*, {added} AS {name}", counting.fence).where(f"{name} IS NOT NULL")
 
     def spread(self, items: Sequence[Item], carried: Iterable[str] = ()) -> "Rows":
         """Give a row for each row and item, so that one scan can group by many columns in turn."""
@@ -102,6 +120,7 @@ class Rows:
         slots, numbers, texts = zip(*items, strict=True)
         lists: dict[str, Sequence[str]] = {SLOT: [counting.as_integer.format(s) for s in slots]}
         lists |= {n: each for n, each in ((NUMBER, numbers), (TEXT, texts)) if set(each) != {NULL}}
+        lists = {name: list(map(self.engine.wrapped, each)) for name, each in lists.items()}
         if counting.spread:
             return self._then(", ".join([*carried, counting.spread(lists)]), "")
         cases = []

@@ -130,7 +130,7 @@ class DatabaseSource:
         """Give each row a scattered number that is the same in every scan, and not negative."""
         fields = [self.target.field, *(each.field for each in self.variables)]
         columns = ", ".join(each.sql for each in [*fields, *filter(None, [self.weight])])
-        rows = self.rows.adding(**{_HASH: self.rows.engine.counting.row_hash.format(columns)})
+        rows = self.rows.keyed(_HASH, self.rows.engine.counting.row_hash.format(columns))
         scattered = f"abs({_HASH} % 1000003)"
         if self.n_rows <= SMALL_TABLE_ROWS:
             # Folds then share the classes evenly, which only matters with few rows.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from .driver import Record
@@ -30,6 +31,12 @@ class Counting:
     without_nan: str = "{0}"
     #: Ends a subquery whose columns would otherwise be worked out again at each use.
     fence: str = ""
+    #: Wraps a select item so that no filter on it is rewritten in terms of its inputs.
+    opaque: str = "{0}"
+    #: Wraps a CASE of hundreds of arms, which the engine had better not compile.
+    long_case: str = "{0}"
+    #: The most WHEN arms that a query can safely have, over a connection.
+    most_arms: Callable[[Any], float] = lambda raw: inf
 
     # Without these three, CASE and a join do the same work more slowly.
     #: From lists of equal length, writes the select items that give a row for each position.

@@ -159,15 +159,21 @@ def _lend_spark(frame: Any, name: str) -> AbstractContextManager[Any] | None:
     return _spark_view(frame, name) if ours else None
 
 
+def _spark_bytes(raw: Any, setting: str, unit: str) -> float:
+    """Read a size whose default is 1 GiB, and in which 0 means no limit."""
+    found = re.fullmatch(r"(\d+) ?([kmgtp]?)(b?)", raw.conf.get(setting, "1g").strip().lower())
+    if not found:
+        return 1 << 30
+    return int(found[1]) << 10 * "bkmgtp".index(found[2] or found[3] or unit) or inf
+
+
+def _spark_heap(raw: Any) -> float:
+    return _spark_bytes(raw, "spark.driver.memory", "m")
+
+
 def _spark_room(raw: Any) -> float:
     """Fetched rows pass through the driver's heap, and must stay well inside both its limits."""
-
-    def size(setting: str, unit: str) -> float:
-        found = re.fullmatch(r"(\d+) ?([kmgtp]?)(b?)", raw.conf.get(setting, "1g").strip().lower())
-        power = "bkmgtp".index(found[2] or found[3] or unit) if found else 3
-        return float((int(found[1]) if found else 1) << 10 * power) or inf
-
-    return min(size("spark.driver.memory", "m") / 8, size("spark.driver.maxResultSize", "b") * 0.8)
+    return min(_spark_heap(raw) / 8, _spark_bytes(raw, "spark.driver.maxResultSize", "b") * 0.8)
 
 
 SPARK = Counting(
@@ -181,6 +187,11 @@ SPARK = Counting(
     as_text="CAST({0} AS STRING)",
     floor="floor({0})",
     without_nan="nanvl({0}, NULL)",
+    # Inferring constraints from such a filter takes twice as long for each column in it.
+    opaque="explode(array({0}))",
+    # A lambda's body is interpreted. As generated Java, a long CASE exhausts the driver's heap.
+    long_case="transform(array(0), unused -> {0})[0]",
+    most_arms=lambda raw: 3000 * _spark_heap(raw) / 2**30,
     spread=_exploded,
     # One string is parsed far faster than thousands of literals, and is folded into a constant.
     element="CAST(split('{list}', ',') AS ARRAY<INT>)[int({0})]",

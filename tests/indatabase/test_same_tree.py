@@ -1,12 +1,14 @@
 """An engine's counts give the tree that memory gives."""
 
 from functools import cache
+from random import Random
 
 import engines
 import pytest
 from awkward_tables import assert_counted_alike, assert_same_tree, awkward_rows, load_awkward
 
 import id3gen
+from id3gen import Feature
 from id3gen.indatabase import tally_table
 from id3gen.learner import binning
 
@@ -105,3 +107,18 @@ def test_evaluation(engine, options, count_in):
     assert (found.counts, found.unlabelled) == (expected.counts, expected.unlabelled)
     assert found.unseen == expected.unseen != {}
     assert found.moments == {rule: pytest.approx(sums) for rule, sums in expected.moments.items()}
+
+
+@engines.on("spark")
+def test_a_level_that_depends_on_many_columns(engine):
+    """Spark's optimiser can take time exponential in the columns of a filter."""
+    names = [f"x{n}" for n in range(32)]
+    random = Random(0)
+    rows = [{name: random.randrange(2) for name in names} for _ in range(2000)]
+    for number, row in enumerate(rows):
+        group = number % 32
+        row |= {"group": group, "y": f"{group} {row[names[group]] and row[names[group - 1]]}"}
+    features = [Feature(name, "text" if name == "y" else "integer") for name in rows[0]]
+    table, held = engine.load(features, rows), [{"id": 0, **row} for row in rows]
+    model = assert_counted_alike(engine, table, held, "y", algorithm="id3", ignore="id")
+    assert (model.tree.depth, len(model.tree.tested_features())) == (3, 33)
