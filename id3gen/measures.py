@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from math import fsum, log2
 
-from .errors import Id3genError
+from .errors import Id3genError, counted
 
 
 def entropy(labels: Iterable[Hashable]) -> float:
@@ -19,7 +19,8 @@ def information_gain(values: Iterable[Hashable], labels: Iterable[Hashable]) -> 
     values, labels = list(values), list(labels)
     if len(values) != len(labels):
         raise Id3genError(
-            f"There are {len(values):,} values and {len(labels):,} labels. Give one label a value."
+            f"Got {counted(len(values), 'value')} and {counted(len(labels), 'label')}. "
+            "Give as many of each."
         )
     branches: dict[Hashable, list[Hashable]] = {}
     for value, label in zip(values, labels, strict=True):

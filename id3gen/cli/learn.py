@@ -134,6 +134,6 @@ def _held_out_text(tree: Tree, result: HeldOut) -> str:
     if not tree.classes:
         return f"R² on unseen rows: {result.score:.3f} ({method}). The mean alone scores 0.\n"
     return (
-        f"Accuracy on unseen rows: {result.score:.1%} ({method}). "
+        f"Accuracy on unseen rows: {result.score:.1%} ({method}).\n"
         f"Majority-class baseline: {result.baseline:.1%}.\n"
     )

@@ -1,6 +1,6 @@
 """What the user should know about a finished tree."""
 
-from ..errors import listed
+from ..errors import counted, listed
 from ..settings import Settings
 from ..tree import Tree
 from .source import Overview
@@ -24,7 +24,7 @@ def _too_small(tree: Tree, settings: Settings) -> str | None:
     if not settings.pruned or rows >= _FEW_ROWS:
         return None
     return (
-        f"{rows} rows are too few to tell a real test from luck, so pruning may remove good ones. "
+        f"With {counted(rows, 'row')}, pruning cannot tell a real test from luck and may drop it. "
         "To fit these rows as they are, use --no-prune or --algorithm id3."
     )
 

@@ -37,7 +37,7 @@ class Source:
     """An original column."""
 
     name: str
-    #: The values that some encoder learned, with the kinds of gap.
+    #: The values that some encoder learned, and the kinds of gap that some step knows.
     known: set[Hashable] = field(default_factory=set)
 
 
@@ -93,8 +93,8 @@ def _imputed(step: Any, columns: list[Derived]) -> list[Derived]:
     gaps = GAPS if _is_pandas_gap(step.missing_values) else {_key(step.missing_values)}
     filled = []
     for column, statistic in zip(columns, step.statistics_, strict=True):
-        if gaps == {Special.NONE}:
-            column.source.known.add(Special.NONE)
+        if column.default is Special.ITSELF:
+            column.source.known.update(gaps & GAPS)
         fill = _key(statistic)
         # A column that was empty in training is dropped.
         if fill is not Special.NAN or step.keep_empty_features:

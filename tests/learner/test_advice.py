@@ -63,7 +63,7 @@ def test_the_printed_accuracy_is_not_the_training_accuracy(tmp_path, rows):
     rng = np.random.default_rng(1)
     pl.DataFrame({"x": rng.random(rows), "y": rng.random(rows) > 0.3}).write_csv(tmp_path / "t.csv")
     arguments = ["learn", str(tmp_path / "t.csv"), "--target", "y", "--no-prune"]
-    last = CliRunner().invoke(main, arguments).stdout.splitlines()[-1]
+    last = CliRunner().invoke(main, arguments).stdout.split("\n\n")[-1]
     unseen, baseline = map(float, re.findall(r"([\d.]+)%", last))
     assert unseen == pytest.approx(58, abs=4)
     assert baseline == pytest.approx(70, abs=3)

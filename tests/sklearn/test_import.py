@@ -34,7 +34,7 @@ def loans():
     for seed, name in enumerate(("Home", "Job", "Time")):
         frame.loc[
             frame.sample(frac=0.1, random_state=seed).query("Status == 'bad'").index, name
-        ] = None
+        ] = np.nan
     return frame.drop(columns="Status"), frame["Status"]
 
 
@@ -225,3 +225,10 @@ def test_what_cannot_be_folded_is_refused_by_name(steps, X, message):
 def test_other_estimators_are_refused(estimator, message):
     with pytest.raises(Id3genError, match=message):
         from_sklearn(estimator)
+
+
+def test_a_none_that_slips_past_the_imputer_is_refused():
+    X = pd.DataFrame({"plan": pd.Series(["a", "a", "a", "b", None, np.nan], dtype=object)})
+    steps = SimpleImputer(strategy="constant"), lenient(), DecisionTreeClassifier(random_state=0)
+    with pytest.raises(Id3genError, match="tells None from NaN in 'plan'"):
+        from_sklearn(make_pipeline(*steps).fit(X, [0, 0, 0, 0, 1, 0]))
