@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import accumulate
 from math import isclose
 from pathlib import Path
+from tempfile import mkdtemp
 
 import polars as pl
 
@@ -55,7 +56,7 @@ class LargeCsv(EngineRows):
         self, readers: Mapping[str, Reader], target: str | None = None, weight: str | None = None
     ) -> Relation:
         """Copy the columns that have readers. Give a `target` where the rows are to learn from."""
-        engine, copy = self._engine, Path(self._folder, "typed.parquet")
+        engine, copy = self._engine, Path(mkdtemp(dir=self._folder), "typed.parquet")
         cells = CsvCells(engine, self._source(), self._aliases, self.header)
         try:
             self._check_first_rows()
@@ -78,6 +79,7 @@ class LargeCsv(EngineRows):
             engine.connection.rows("SET preserve_insertion_order = false")
             destination = engine.literal(str(copy))
             engine.connection.rows(f"COPY (SELECT {listed} FROM {cells.relation}) TO {destination}")
+            engine.connection.rows("RESET preserve_insertion_order")
         except (QueryError, NotPlain) as error:
             raise self._refusal(str(error).rstrip(".")) from None
         remarks = (*self.header.remarks, *cells.remarks)

@@ -39,7 +39,7 @@ def open_rows(
     if (count_in := count_in or "auto") not in PLACES:
         raise unknown_name("place to count in", str(count_in), PLACES)
     if (data is None) == (db is None):
-        raise Id3genError("Give either a table to read or a database with --db, and not both.")
+        raise Id3genError("Give one source of rows: a table to read, or a database with --db.")
     reading = reading_from(options)
     opener: AbstractContextManager[EngineRows | None]
     if db is None and table is None and query is None:
