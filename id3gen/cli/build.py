@@ -9,7 +9,7 @@ from ..files import check_outputs, write_files
 from ..treefile import tree_to_json
 from .console import deliver, remark, working
 from .learn import input_files, learn_and_describe, table_and_options
-from .options import given
+from .options import column_case_option, given, unseen_option
 
 _FILES = {"python": "rules.py", "sql": "rules.sql", "json": "rules.json"}
 
@@ -23,6 +23,8 @@ _FILES = {"python": "rules.py", "sql": "rules.sql", "json": "rules.json"}
 @click.option("--output", metavar="label,probability,rule", help="What the code gives for a row.")
 @click.option("--dialect", help="The SQL dialect. The default is that of --db, or sqlite.")
 @click.option("--form", help="The SQL form. The default is a bare expression.")
+@column_case_option
+@unseen_option
 @click.option("--templates", type=click.Path(file_okay=False), help="Templates that override ours.")
 def command(
     data: str | None,
@@ -30,6 +32,8 @@ def command(
     output: str | None,
     dialect: str | None,
     form: str | None,
+    column_case: str | None,
+    unseen: str | None,
     templates: str | None,
     **options: Any,
 ) -> None:
@@ -48,7 +52,12 @@ def command(
     dialect = dialect or own_dialect
     plugins = options["plugins"]
     shared = given({"output": output, "templates": templates, "plugins": plugins})
-    own = {"sql": given({"dialect": dialect, "form": form, "table": table})}
+    own = {
+        "python": given({"unseen": unseen}),
+        "sql": given(
+            {"dialect": dialect, "form": form, "table": table, "column_case": column_case}
+        ),
+    }
     code = {
         out / file: model.compile(to, **shared, **own.get(to, {})) for to, file in _FILES.items()
     }

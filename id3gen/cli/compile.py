@@ -12,7 +12,7 @@ from ..errors import Id3genError
 from ..registry import registry_for
 from ..treefile import read_tree
 from .console import deliver
-from .options import FILE, given, plugin_option, unseen_option
+from .options import FILE, column_case_option, given, plugin_option, unseen_option
 
 _SQL_OPTIONS = ("dialect", "form", "table", "column_case", "plain")
 _PARSERS: Mapping[type, Callable[[str], object]] = {
@@ -43,12 +43,7 @@ _PARSERS: Mapping[type, Callable[[str], object]] = {
     help="The SQL form: expression (the default), select, view, function, column or dbt.",
 )
 @click.option("--table", metavar="NAME", help="The table that the SQL reads.")
-@click.option(
-    "--column-case",
-    type=click.Choice(["lower", "upper"]),
-    help="The case of the table's column names, where it is not the training data's."
-    " PostgreSQL makes them lower unless they were created in quotes.",
-)
+@column_case_option
 @click.option("--name", metavar="NAME", help="The name of the function, view or macro.")
 @click.option(
     "--plain",

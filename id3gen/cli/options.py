@@ -30,6 +30,13 @@ plugin_option = click.option(
     "--plugin", "plugins", multiple=True, type=FILE, help="Load a plugin from a Python file."
 )
 
+column_case_option = click.option(
+    "--column-case",
+    type=click.Choice(["lower", "upper"]),
+    help="The case of the table's column names, where it is not the training data's."
+    " PostgreSQL makes them lower unless they were created in quotes.",
+)
+
 unseen_option = click.option(
     "--unseen",
     type=click.Choice(UNSEEN_CHOICES),
