@@ -2,7 +2,7 @@
 
 python benchmarks/databases.py [--scale 0.1] [PART...]
 
-The tables are written to a temporary folder (5 GB at full scale), and the servers are the tests'.
+The tables are written to a temporary folder, and the servers are the tests'.
 """
 
 import os
@@ -132,7 +132,7 @@ def spark(folder: Path, scale: float) -> None:
         # The first table only warms up the JVM for both.
         for number, rows in enumerate((100_000, int(5e6 * scale))):
             frame = session.read.parquet(str(write_table(rows, folder / f"{number}.parquet")))
-            places = ("database", "auto")
+            places = ("database", "memory")
             ours = [timed(id3gen.learn, frame, "y", max_depth=DEPTH, count_in=p) for p in places]
             theirs, _ = timed(mllib, frame)
             for seconds, model in ours if number else ():

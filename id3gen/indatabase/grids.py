@@ -79,7 +79,7 @@ def bin_sql(
 
 def _by_grid(engine: Engine, x: str, choices: Sequence[tuple[Grid, str]]) -> str:
     """Give the SQL that goes with the first grid to cover a value."""
-    arms = []
+    arms: list[str] = []
     for grid, sql in choices:
         bounds = [f"{x} >= {engine.literal(grid.least)}"] if grid.least > -np.inf else []
         bounds += [f"{x} <= {engine.literal(grid.most)}"] if grid.most < np.inf else []
