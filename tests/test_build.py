@@ -30,8 +30,9 @@ def test_build_passes_options_to_their_targets_and_says_what_it_could_not_run(tm
     assert result.exit_code == 0
     assert "rules.sql: NOT RUN" in result.stderr
     assert "t.seniority <= 2" in (tmp_path / "rules.sql").read_text()
+    row = {"Seniority": 1, "Home": "rent", "Job": "fixed", "Records": "Yes"}
     with pytest.raises(ValueError, match="Records"):
-        runpy.run_path(str(tmp_path / "rules.py"))["predict"]({"Seniority": 1, "Records": "Yes"})
+        runpy.run_path(str(tmp_path / "rules.py"))["predict"](row)
 
 
 def test_asking_for_probabilities_prunes_for_them(tmp_path):
