@@ -86,10 +86,9 @@ def read_fields(
     kinds = [column.kind for column in columns]
     markers = [marker for marker in markers if holds(engine.dialect, marker, "text")]
     if engine.counting.kinds_in:
-        # A marker such as "" can sit among numbers here.
-        raw = [
-            _unless(engine, sql, markers, equality_key(engine.dialect, sql, "text")) for sql in raw
-        ]
+        # A marker such as "" can sit among numbers here. The call keeps "0" from matching 0.
+        keys = (equality_key(engine.dialect, f"coalesce({sql}, NULL)", "text") for sql in raw)
+        raw = [_unless(engine, sql, markers, key) for sql, key in zip(raw, keys, strict=True)]
         kinds = _kinds_found(Rows(engine, relation, {}), raw, columns)
     aliases, fields = {}, {}
     for number, (column, sql, kind) in enumerate(zip(columns, raw, kinds, strict=True)):

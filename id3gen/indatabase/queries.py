@@ -65,8 +65,8 @@ class Engine:
         if query.count(_ARM) > self._most_arms:
             raise Id3genError(
                 f"The tree is too large for {self.dialect.description}: a query would need over "
-                f"{self._most_arms:,.0f} WHEN arms. Limit it with --max-depth or --min-samples-leaf, "
-                "or set --count-in memory."
+                f"{self._most_arms:,.0f} WHEN arms. Limit it with --max-depth or "
+                "--min-samples-leaf, or set --count-in memory."
             )
         schema = {f"o{number}": each for number, each in enumerate(types)}
         arrow, rows, raw = self.counting.arrow, self.counting.rows, self.connection.raw

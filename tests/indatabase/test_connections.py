@@ -233,8 +233,8 @@ def test_no_output_replaces_the_database(engine):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "either a table to read or a database"),
-        ({"data": "a.csv", "db": "duckdb://"}, "and not both"),
+        ({}, "one source of rows"),
+        ({"data": "a.csv", "db": "duckdb://"}, "one source of rows"),
         ({"data": "a.csv", "table": "t"}, "Give it with --db"),
         ({"db": "duckdb://"}, "--table NAME or --query SQL"),
         ({"db": "duckdb://", "table": "t", "query": "SELECT 1"}, "--table NAME or --query SQL"),
