@@ -10,7 +10,7 @@ import polars as pl
 from msgspec import structs
 
 from ..errors import Id3genError, counted, listed
-from ..review.scoring import tally_rows
+from ..review.scoring import tally_rows, target_feature
 from ..review.tally import Moments, Tally
 from ..sql import kind_of
 from ..tables import scoring_table
@@ -18,7 +18,7 @@ from ..tables.columns import Column
 from ..tables.reading import Reading
 from ..tables.table import Place
 from ..tables.values import DAY
-from ..tree import ColumnType, Feature, Tree, Value
+from ..tree import Feature, Tree, Value
 from .census import Levels, Profile, distinct_levels, profiles, witnesses
 from .fields import Field
 from .histograms import NODE
@@ -28,11 +28,9 @@ from .relation import Relation
 from .routes import route, tree_forks
 from .variables import Variable, category_variable, ordered_variable
 
-_LABEL_TYPES: dict[type, ColumnType] = {bool: "boolean", int: "integer", float: "number"}
-
 
 def tally_engine_rows(tree: Tree, rows: EngineRows, target: str) -> Tally:
-    features = [_target_feature(tree, target), *tree.tested_features()]
+    features = [target_feature(tree, target), *tree.tested_features()]
     names = [rows.header.find(feature.name) for feature in features]
     markers = (*tree.missing_markers, *rows.header.reading.missing)
     readers = {
@@ -48,12 +46,6 @@ def tally_engine_rows(tree: Tree, rows: EngineRows, target: str) -> Tally:
     else:
         tally = _tally(tree, relation, features, names)
     return replace(tally, remarks=(choice, *tally.remarks))
-
-
-def _target_feature(tree: Tree, name: str) -> Feature:
-    if not tree.classes:
-        return Feature(name, "number")
-    return Feature(name, _LABEL_TYPES.get(type(tree.classes[0]), "text"), True, tree.classes)
 
 
 def _scored_column(place: Place, feature: Feature, markers: Sequence[str] = ()) -> Column:

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ..routing import leaf_positions
@@ -48,7 +49,7 @@ def tally_rows(tree: Tree, data: object, target: str | None = None, **reading: A
                 counts[rules[leaf], labels[code]] = n
         labelled = counts.total()
     else:
-        actual = _read(tree, rows, Feature(name, "number")).columns[name].values
+        actual = _read(tree, rows, target_feature(tree, name)).columns[name].values
         known = ~np.isnan(actual)
         leaves, labelled = leaves[known], int(known.sum())
         errors = actual[known] - np.array([node.prediction for node in tree.nodes]).take(leaves)
@@ -58,14 +59,20 @@ def tally_rows(tree: Tree, data: object, target: str | None = None, **reading: A
     return Tally(counts, moments, table.n_rows - labelled, table.unseen, table.remarks)
 
 
+def target_feature(tree: Tree, name: str) -> Feature:
+    """Describe the column of actual answers, so that it is read as the tree types them."""
+    if not tree.classes:
+        return Feature(name, "number")
+    return Feature(name, _LABEL_TYPES.get(type(tree.classes[0]), "text"), True, tree.classes)
+
+
 def _labels(tree: Tree, rows: object, name: str) -> tuple[tuple[Value, ...], NDArray[Any]]:
     """Read the actual labels, with a code of its own for each one that the tree never saw."""
-    kind = _LABEL_TYPES.get(type(tree.classes[0]), "text")
-    labels = tree.classes
-    table = _read(tree, rows, Feature(name, kind, True, labels))
+    feature, labels = target_feature(tree, name), tree.classes
+    table = _read(tree, rows, feature)
     if new := table.unseen.get(name):
         labels = tuple(sorted((*labels, *new)))
-        table = _read(tree, rows, Feature(name, kind, True, labels))
+        table = _read(tree, rows, replace(feature, categories=labels))
     return labels, table.columns[name].values
 
 

@@ -59,7 +59,6 @@ class _Tally:
     """Compares replies one by one, keeping only counts and the first disagreements."""
 
     def __init__(self, tree: Tree, replies: Sequence[Reply | None]) -> None:
-        self._tree = tree
         # An output that the code gives for one row is due for all. So is refusing the unseen.
         given = [reply for reply in replies if reply]
         probability = any(reply.probabilities is not None for reply in given)
