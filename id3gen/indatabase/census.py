@@ -17,7 +17,7 @@ from .queries import ROWS, SLOT, Output, Rows, channels
 # Each takes four of the 1,664 columns that PostgreSQL allows in a result.
 _FIELDS_PER_SCAN = 400
 # A first scan fetches this many distinct values at most, in case a column is an identifier.
-_USUAL_LEVELS = 100_000
+USUAL_LEVELS = 100_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,19 @@ class Levels:
         column = {name: self.field.values(self.keys)}
         table = Table(column, len(self.keys), from_column, reading, repeats=repeats)
         return Place(table, name, reading.missing)
+
+
+class Census:
+    """The questions that type a table, answered in SQL."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+
+    def profiles(self, fields: Sequence[Field]) -> tuple[int, dict[Field, Profile]]:
+        return profiles(self.rows, fields)
+
+    def levels(self, fields: Sequence[Field]) -> dict[Field, Levels | int]:
+        return distinct_levels(self.rows, fields)
 
 
 def profiles(rows: Rows, fields: Sequence[Field]) -> tuple[int, dict[Field, Profile]]:
@@ -92,7 +105,7 @@ def distinct_levels(
     rows: Rows, fields: Sequence[Field], most: int = MAX_CATEGORIES
 ) -> dict[Field, Levels | int]:
     """List each field's values, NULL among them. Where there are too many, only count them."""
-    if (found := _levels(rows, fields, _USUAL_LEVELS)) is not None:
+    if (found := _levels(rows, fields, USUAL_LEVELS)) is not None:
         return {**found}
     sizes = dict(zip(fields, count_distinct(rows, fields), strict=True))
     return {**sizes, **(_levels(rows, [f for f in fields if sizes[f] <= most], None) or {})}

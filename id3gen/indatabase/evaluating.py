@@ -23,7 +23,7 @@ from .census import Levels, Profile, distinct_levels, profiles, witnesses
 from .fields import Field
 from .histograms import NODE
 from .opened import EngineRows
-from .queries import ROWS, Output, Rows, rows_changed
+from .queries import ROWS, Output, Rows
 from .relation import Relation
 from .routes import route, tree_forks
 from .variables import Variable, category_variable, ordered_variable
@@ -73,9 +73,7 @@ def _tally(tree: Tree, relation: Relation, features: list[Feature], names: list[
     moments = {}
     if tree.classes:
         numbers, labels, sizes = rows.select([ROWS], [*by, target.field.output])
-        if (codes := target.codes_of(labels)) is None:
-            raise rows_changed()
-        for rule, code, size in zip(numbers, codes, sizes, strict=True):
+        for rule, code, size in zip(numbers, target.codes_of(labels), sizes, strict=True):
             counts[rule, target.feature.categories[code]] += size
     else:
         means = {at: engine.literal(float(tree.nodes[at].prediction)) for at in rules}

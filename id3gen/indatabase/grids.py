@@ -69,7 +69,7 @@ def bin_sql(
             choices.append((grid, searched(bins[0], highs.searchsorted(cells.high[-1]))))
             continue
         by_cell = np.zeros(CELLS, np.int64)
-        by_cell[_cells_of(grid, cells.low)] = bins
+        by_cell[cells_of(grid, cells.low)] = bins
         listed = ",".join(map(str, by_cell.tolist()))
         choices.append(
             (grid, engine.counting.element.format(_cell(engine, grid, axis), list=listed))
@@ -123,5 +123,5 @@ def _scaled(grid: Grid, values: Floats) -> Floats:
         return (values - grid.origin) * grid.density
 
 
-def _cells_of(grid: Grid, values: Floats) -> Ints:
+def cells_of(grid: Grid, values: Floats) -> Ints:
     return _scaled(grid, values).clip(0, CELLS - 1).astype(np.int64)

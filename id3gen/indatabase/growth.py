@@ -1,59 +1,29 @@
 """Follows a growing tree, and has the engine count each level in one scan."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from ..learner.source import Counts, Flags, Floats, Ints, Overview, Tests, Values, Windows
-from .histograms import NODE, Counter, Histogram, summed
+from ..learner.source import Flags, Floats, Ints, Overview, Tests, Values, Windows
+from .histograms import NODE, Counter
+from .levels import Histogram, ScannedGrowth, summed
 from .queries import ROWS, Output, rows_changed
 from .routes import Fork, category_fork, route, threshold_fork
 
 
-class DatabaseGrowth:
+class DatabaseGrowth(ScannedGrowth):
     """Nodes are numbered from the root, level by level."""
 
     def __init__(self, counter: Counter, overview: Overview) -> None:
+        super().__init__(counter.bins)
         self._counter, self._overview = counter, overview
-        self._n_bins = len(counter.bins.low)
         self._forks: dict[int, Fork] = {}
         self._n_nodes = 1
         self._open_ids = np.zeros(1, np.int64)
-        #: The last level that was counted, by position among its open nodes.
-        self._level = Histogram(np.zeros(0, np.int64), np.zeros((0, counter.width), np.int64))
-        self._pending: tuple[Tests, Flags] | None = None
-
-    def counts(self) -> Iterator[Counts]:
-        if self._pending:
-            tests, opened = self._pending
-            self._level, expected = self._children(tests, opened), tests.totals[opened]
-        else:
-            self._level, expected = self._counter.by_bin("0"), None
-        (keys, stats), bins = self._level, self._counter.bins
-        n_features = len(bins.ordered)
-        nodes, features = np.divmod(np.arange(len(self._open_ids) * n_features), n_features)
-        starts = keys.searchsorted(nodes * self._n_bins + bins.first[features])
-        stops = np.append(starts[1:], len(keys))
-        if (starts == stops).any():
-            raise rows_changed()
-        totals = np.add.reduceat(stats, starts).reshape(len(self._open_ids), n_features, -1)
-        if (totals != (totals[:, 0] if expected is None else expected)[:, None]).any():
-            raise rows_changed()
-        entries = (keys % self._n_bins).astype(np.int32)
-        yield Counts(nodes, features, starts, stops, entries, stats, bins.low, bins.high)
-
-    def values(self, windows: Windows) -> Values:
-        values = self._counter.by_value(self._forks, self._open_ids, windows)
-        keys, stats = self._level
-        first, last = (windows.nodes * self._n_bins + each for each in windows[2:])
-        in_bins = _sums(stats, keys.searchsorted(first), keys.searchsorted(last, "right"))
-        if (in_bins != _sums(values.stats, values.starts, values.stops)).any():
-            raise rows_changed()
-        return values
 
     def split(self, tests: Tests, opened: Flags) -> None:
+        super().split(tests, opened)
         engine = self._counter.rows.engine
         spans = pairwise((tests.first_child + self._n_nodes).tolist())
         for number, (node, span) in enumerate(zip(self._open_ids[tests.nodes], spans, strict=True)):
@@ -70,7 +40,6 @@ class DatabaseGrowth:
             self._forks[int(node)] = fork
         self._open_ids = opened.nonzero()[0] + self._n_nodes
         self._n_nodes += len(opened)
-        self._pending = tests, opened
 
     def leaf_summaries(self) -> Floats:
         counter = self._counter
@@ -95,6 +64,12 @@ class DatabaseGrowth:
         if counts.sum() != self._overview.rows:
             raise rows_changed()
         return summaries
+
+    def _count_level(self) -> Histogram:
+        return self._children(*self._last_split) if self._last_split else self._counter.by_bin("0")
+
+    def _count_values(self, windows: Windows) -> Values:
+        return self._counter.by_value(self._forks, self._open_ids, windows)
 
     def _children(self, tests: Tests, opened: Flags) -> Histogram:
         """Count the open children. A test's largest is often its parent less the others."""
@@ -130,12 +105,3 @@ class DatabaseGrowth:
         nodes, bins = np.divmod(keys, self._n_bins)
         kept = new_nodes[nodes] >= 0
         return Histogram(new_nodes[nodes[kept]] * self._n_bins + bins[kept], stats[kept])
-
-
-def _sums(stats: Ints, starts: Ints, stops: Ints) -> Ints:
-    # The running totals may wrap around, which their differences undo.
-    running = np.concatenate(
-        (np.zeros_like(stats, shape=(1, stats.shape[1])), stats.cumsum(axis=0))
-    )
-    sums: Ints = running[stops] - running[starts]
-    return sums

@@ -1,15 +1,14 @@
 """The scans that add up statistics by node, feature, and bin or value, however rows are routed."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from ..errors import Id3genError
 from ..learner.native import offsets
 from ..learner.source import Bins, Floats, Ints, Scale, Values, Windows
 from .fields import Field
+from .levels import Histogram, check_size, value_entries
 from .queries import NUMBER, ROWS, SLOT, Item, Output, Rows, channels, rows_changed
 from .routes import Fork, route, search
 from .variables import Variable
@@ -19,22 +18,6 @@ NODE = "row_node"
 _BASE = "row_base"
 # Up to here a query lists a feature's categories, and groups by whole numbers alone.
 _LISTED_CATEGORIES = 64
-MOST_STATISTICS = 1 << 28
-
-
-class Histogram(NamedTuple):
-    """Statistics for the occupied bins, by ascending `node * bins + bin`."""
-
-    keys: Ints
-    stats: Ints
-
-
-def summed(keys: Ints, stats: Ints) -> Histogram:
-    """Add up the rows of `stats` that have the same key."""
-    order = keys.argsort(kind="stable")
-    keys = keys[order]
-    (firsts,) = np.diff(keys, prepend=-1).nonzero()
-    return Histogram(keys[firsts], np.add.reduceat(stats[order], firsts) if len(keys) else stats)
 
 
 class Counter:
@@ -121,10 +104,8 @@ class Counter:
         by_key = asked.argsort()
         window = by_key[asked[by_key].searchsorted(nodes * n_features + features)]
         values = read.to_numpy() + 0.0
-        order = np.lexsort((values, window))
+        order, new = value_entries(window, values)
         window, values = window[order], values[order]
-        new = np.ones(len(order), np.bool_)
-        new[1:] = (window[1:] != window[:-1]) | (values[1:] != values[:-1])
         stats = self._stats(new.cumsum() - 1, int(new.sum()), labels[order], sums[order])
         bounds = window[new].searchsorted(np.arange(len(asked) + 1))
         return Values(bounds[:-1].copy(), bounds[1:].copy(), values[new], stats)
@@ -153,11 +134,7 @@ class Counter:
         return nodes, slots, columns[: len(by) - 1], self.target.position_codes[positions], sums
 
     def _stats(self, entries: Ints, n_entries: int, labels: Ints, sums: Ints) -> Ints:
-        if n_entries * self.width > MOST_STATISTICS:
-            raise Id3genError(
-                f"One level of the tree needs over {MOST_STATISTICS:,} counts. "
-                "Limit the tree with --max-depth or --min-samples-leaf."
-            )
+        check_size(n_entries, self.width)
         stats = np.zeros((n_entries, self.width), np.int64)
         for column in range(sums.shape[1]):
             np.add.at(stats.ravel(), entries * self.width + labels + column, sums[:, column])
@@ -166,9 +143,7 @@ class Counter:
     def _bins_of(self, number: int, read: pl.Series) -> Ints:
         variable, first = self.variables[number], self.bins.first
         if variable.feature.categorical:
-            if (codes := variable.codes_of(read)) is None:
-                raise rows_changed()
-            return codes
+            return variable.codes_of(read)
         span = slice(first[number], first[number + 1])
         values: Floats = read.to_numpy()
         bins = self.bins.high[span].searchsorted(values)

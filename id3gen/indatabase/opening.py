@@ -80,9 +80,10 @@ def open_table(data: object, target: str, **options: Any) -> Iterator[OpenTable]
             fetched, choice = relation.placed(names)
             remarks, dialect = (choice,), relation.dialect
             if not fetched:
-                source, found = surveyed(relation, plan)
-                remarks = tuple(dict.fromkeys((*remarks, *relation.remarks, *found)))
-                yield OpenTable(source, relation.reading.missing, plan.declared, remarks, dialect)
+                with surveyed(relation, plan) as (source, found):
+                    remarks = tuple(dict.fromkeys((*remarks, *relation.remarks, *found)))
+                    missing = relation.reading.missing
+                    yield OpenTable(source, missing, plan.declared, remarks, dialect)
                 return
             rows, options["ignore"] = relation.fetch(names), ()
         table = training_table(rows, target, **options)

@@ -135,12 +135,17 @@ class Rows:
         self, outputs: Sequence[Output], by: Sequence[Output] = (), limit: int | None = None
     ) -> list[pl.Series]:
         """Give the columns of `by` and of `outputs`, grouped by the former if any."""
+        types = [each.type for each in (*by, *outputs)]
+        return self.engine.run(self.query(outputs, by, limit), types)
+
+    def query(
+        self, outputs: Sequence[Output], by: Sequence[Output] = (), limit: int | None = None
+    ) -> str:
         every = [*by, *outputs]
         ending = [f"GROUP BY {', '.join(each.sql for each in by)}"] if by else []
         ending += [f"LIMIT {limit}"] if limit else []
         named = ", ".join(f"{each.sql} AS o{number}" for number, each in enumerate(every))
-        query = self._then(named, " ".join(ending))._text()
-        return self.engine.run(query, [each.type for each in every])
+        return self._then(named, " ".join(ending))._text()
 
     def count(self) -> int:
         return int(self.select([ROWS])[0].item())

@@ -99,7 +99,7 @@ class DatabaseSource:
         rows = self._ranked.where(f"{_RANK} % {folds} <> {fold}")
         n_rows, known = profiles(rows, self._measured)
         if not 0 < n_rows < self.n_rows:
-            raise Id3genError(f"{folds:,} folds leave one of them with no rows. Give fewer.")
+            raise empty_fold(folds)
         return replace(self, rows=rows, n_rows=n_rows, known=known)
 
     def test_on_fold(self, tree: Tree, fold: int, folds: int) -> FoldResult:
@@ -176,6 +176,10 @@ class DatabaseSource:
     def _axis(self, of: Field) -> Axis:
         profile = self._profiles[of]
         return Axis(of.sql, profile.low or 0.0, profile.high or 0.0)
+
+
+def empty_fold(folds: int) -> Id3genError:
+    return Id3genError(f"{folds:,} folds leave one of them with no rows. Give fewer.")
 
 
 def _distinct_hashes(rows: Rows) -> int:

@@ -3,7 +3,8 @@
 Those rules are run on a few values that stand for each column, so none is stated again here.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..errors import Id3genError, counted
+from ..learner.source import Source
 from ..limits import MAX_CLASSES
 from ..tables.columns import Column
 from ..tables.plan import Plan, plan_of
@@ -24,13 +26,19 @@ from ..tables.training import (
     read_weights,
     target_column,
 )
-from .census import Levels, Profile, distinct_levels, profiles, witnesses
+from .census import Census, Levels, Profile, profiles, witnesses
 from .fields import Field
 from .opened import EngineRows
 from .queries import Rows
 from .relation import Relation
 from .source import DatabaseSource
 from .variables import Variable, category_variable, ordered_variable
+from .workers import BlockCensus, Blocks, BlockSource, worker_fault
+
+_SLOWER = (
+    "Counted in SQL, since {}. With id3gen and PyArrow on every worker, "
+    "counting is several times faster."
+)
 
 
 def planned(rows: EngineRows, target: str, options: Mapping[str, Any]) -> tuple[Relation, Plan]:
@@ -40,42 +48,68 @@ def planned(rows: EngineRows, target: str, options: Mapping[str, Any]) -> tuple[
     return rows.typed(readers, plan.target, plan.weight), plan
 
 
-def surveyed(relation: Relation, plan: Plan) -> tuple[DatabaseSource, list[str]]:
+@contextmanager
+def surveyed(relation: Relation, plan: Plan) -> Iterator[tuple[Source, list[str]]]:
     """Give the rows that have a target and a weight above zero, and remarks on reading them."""
     if not relation.n_rows:
         raise Id3genError(f"{relation.label} has no rows, so there is nothing to learn.")
-    reading = relation.reading
     rows, fields = relation.fields(used_columns(plan))
-    rows = rows.where(f"{fields[plan.target].sql} IS NOT NULL")
-    weight = fields[plan.weight] if plan.weight else None
-    labelled = None
-    if weight:
-        labelled, found = profiles(rows, [weight])
-        _require_rows(labelled, plan)
-        read_weights(witnesses(rows, weight, found.get(weight)).place(reading).table, weight.name)
-        rows = rows.where(f"{weight.sql} > 0")
-    n_rows, found = profiles(rows, list(fields.values()))
-    _require_rows(n_rows, plan)
+    rows, labelled = _usable(rows, fields, plan, relation.reading)
+    engine = relation.engine
+    workers = engine.counting.workers(engine.connection.raw)
+    fault = workers and worker_fault(engine, workers)
+    if workers and not fault:
+        with closing(Blocks(rows, workers, list(fields.values()))) as blocks:
+            typed, remarks = _typed(BlockCensus(blocks), fields, plan, relation, labelled)
+            yield BlockSource.over(blocks, typed), remarks
+        return
+    source, remarks = _typed(Census(rows), fields, plan, relation, labelled)
+    yield source, remarks + ([_SLOWER.format(fault)] if fault else [])
 
+
+def used_columns(plan: Plan) -> tuple[str, ...]:
+    return (plan.target, *plan.features, *([plan.weight] if plan.weight else []))
+
+
+def _usable(
+    rows: Rows, fields: Mapping[str, Field], plan: Plan, reading: Reading
+) -> tuple[Rows, int | None]:
+    """Leave out rows without a target or weight. With weights, count those that have a target."""
+    rows = rows.where(f"{fields[plan.target].sql} IS NOT NULL")
+    if not plan.weight:
+        return rows, None
+    weight = fields[plan.weight]
+    labelled, found = profiles(rows, [weight])
+    _require_rows(labelled, plan)
+    read_weights(witnesses(rows, weight, found.get(weight)).place(reading).table, weight.name)
+    return rows.where(f"{weight.sql} > 0"), labelled
+
+
+def _typed(
+    census: Census,
+    fields: Mapping[str, Field],
+    plan: Plan,
+    relation: Relation,
+    labelled: int | None,
+) -> tuple[DatabaseSource, list[str]]:
+    n_rows, found = census.profiles(list(fields.values()))
+    _require_rows(n_rows, plan)
     remarks = []
     if unlabelled := relation.n_rows - (labelled or n_rows):
         rows_text = counted(unlabelled, "row")
         remarks.append(f"Left out {rows_text} without a value for the target {plan.target!r}.")
     if labelled and labelled > n_rows:
         remarks.append(f"Left out {counted(labelled - n_rows, 'row')} of weight 0.")
-    typist = _Typist(rows, plan, reading, found, remarks)
+    typist = _Typist(census, plan, relation.reading, found, remarks)
     target, *variables = typist.variables([fields[n] for n in (plan.target, *plan.features)])
     if target.unlisted:
         raise Id3genError(
             f"The target {plan.target!r} has {target.unlisted:,} different values, and the limit "
             f"is {MAX_CLASSES:,} classes. For quantities, use --task regression."
         )
-    source = DatabaseSource(rows, target, weight, variables, n_rows, found)
-    return source, remarks + marker_remarks(reading.missing)
-
-
-def used_columns(plan: Plan) -> tuple[str, ...]:
-    return (plan.target, *plan.features, *([plan.weight] if plan.weight else []))
+    weight = fields[plan.weight] if plan.weight else None
+    source = DatabaseSource(census.rows, target, weight, variables, n_rows, found)
+    return source, remarks + marker_remarks(relation.reading.missing)
 
 
 def _require_rows(n_rows: int, plan: Plan) -> None:
@@ -98,7 +132,7 @@ def _typed_column(place: Place, plan: Plan) -> Column:
 
 @dataclass
 class _Typist:
-    rows: Rows
+    census: Census
     plan: Plan
     reading: Reading
     profiles: dict[Field, Profile]
@@ -106,17 +140,18 @@ class _Typist:
 
     def variables(self, fields: list[Field]) -> list[Variable]:
         """Type each field from its extremes, then list the values of the categorical ones."""
-        samples = [witnesses(self.rows, field, self.profiles.get(field)) for field in fields]
+        rows = self.census.rows
+        samples = [witnesses(rows, field, self.profiles.get(field)) for field in fields]
         features = [_typed_column(each.place(self.reading), self.plan).feature for each in samples]
         pairs = zip(samples, features, strict=True)
         coded = [s.field for s, feature in pairs if feature.categorical or s.field.kind == "text"]
-        listed = distinct_levels(self.rows, coded)
+        listed = self.census.levels(coded)
         variables = []
         for field, sample, feature in zip(fields, samples, features, strict=True):
             levels = listed.get(sample.field)
             if levels is None:
                 profile = self.profiles[field]
-                variables.append(ordered_variable(self.rows.engine, feature, field, profile))
+                variables.append(ordered_variable(rows.engine, feature, field, profile))
             elif isinstance(levels, Levels):
                 variables.append(self._from_levels(levels))
             else:
@@ -131,5 +166,5 @@ class _Typist:
         if column.feature.categorical:
             return category_variable(levels, column)
         # Text with nothing but gaps is typed as numbers.
-        nothing = self.rows.engine.dialect.as_double.format("NULL")
+        nothing = self.census.rows.engine.dialect.as_double.format("NULL")
         return Variable(column.feature, Field(place.name, "number", nothing, False))

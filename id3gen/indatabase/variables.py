@@ -1,17 +1,18 @@
 """A typed feature, tied to the SQL that reads it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from ..learner.source import Ints
 from ..tables.columns import Column
 from ..tree import Feature
 from .census import Levels, Profile
 from .fields import Field
-from .queries import Engine
+from .queries import Engine, rows_changed
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,16 @@ class Variable:
         """The code for each result of `position`."""
         return np.array([len(self.feature.categories), *self.codes], np.int64)
 
-    def codes_of(self, read: pl.Series) -> Ints | None:
-        """Give the codes of values from the engine, or None if one is not among the keys."""
-        keys = pl.Series(self.keys, dtype=read.dtype)
-        if not self.field.textual:
-            keys, read = keys + 0.0, read + 0.0
-        codes = read.replace_strict(keys, list(self.codes), default=-1, return_dtype=pl.Int64)
-        found: Ints = codes.set(read.is_null(), len(self.feature.categories)).to_numpy()
-        return None if (found < 0).any() else found
+    def codes_of(self, read: Iterable[Any]) -> Ints:
+        """Give the codes of values from the engine, where None is a gap."""
+        try:
+            return np.fromiter(map(self._code_by_key.__getitem__, read), np.int64)
+        except KeyError:
+            raise rows_changed() from None
+
+    @cached_property
+    def _code_by_key(self) -> dict[Any, int]:
+        return dict(zip((None, *self.keys), self.position_codes.tolist(), strict=True))
 
 
 def category_variable(levels: Levels, column: Column) -> Variable:

@@ -56,6 +56,11 @@ class _Unrefreshed:
         pass
 
 
+def use_one_thread() -> None:
+    global THREADS
+    THREADS = 1
+
+
 def in_shares(work: Callable[[int, int], Result], steps: Ints) -> list[Result]:
     """Call `work(start, stop)` on runs of items that take about equal steps, on threads."""
     total = int(steps.sum())

@@ -1,6 +1,6 @@
 """How SQL engines differ, and exact spellings of names, values and conditions for each."""
 
-from .counting import Counting
+from .counting import Counting, Pack, Scan, Workers
 from .dialect import Dialect, Kind, Limits, Statement, kind_of
 from .driver import Address, Driver, Hazard, Record, cursor_rows
 from .spelling import (
@@ -28,8 +28,11 @@ __all__ = [
     "Kind",
     "Limits",
     "Operand",
+    "Pack",
     "Record",
+    "Scan",
     "Statement",
+    "Workers",
     "backslashed",
     "concatenated",
     "condition_sql",

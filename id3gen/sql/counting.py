@@ -1,12 +1,28 @@
 """The record in which a dialect says how its engine counts rows for the learner."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from math import inf
-from typing import Any
+from typing import Any, Protocol
 
 from .driver import Record
+
+#: Turns the Arrow batches of one part of a result into blocks of bytes.
+Pack = Callable[[Iterator[Any]], Iterator[bytes]]
+#: Calls its first argument with each part's number and blocks, and gives the results as merged
+#: two at a time by its second, which also takes None.
+Scan = Callable[[Callable[[int, Iterator[bytes]], Any], Callable[[Any, Any], Any]], Any]
+
+
+class Workers(Protocol):
+    """An engine's processes that can run Python. Functions are pickled to reach them."""
+
+    def version(self, package: str) -> str | None:
+        """Give the version of a package that the workers can use, if there is one."""
+
+    def keep(self, query: str, pack: Pack) -> AbstractContextManager[Scan]:
+        """Keep a query's rows on the workers until the block ends."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +66,8 @@ class Counting:
     arrow: Callable[[Any, str], Any] | None = None
     #: Or gives its rows, where `Driver.stream` would slow an aggregate down.
     rows: Callable[[Any, str], Iterable[Record]] | None = None
+    #: Gives a connection's workers, which then read the rows once and count them without SQL.
+    workers: Callable[[Any], Workers | None] = lambda raw: None
     #: Sets up a connection that id3gen opened. It may spill into the folder that it is given.
     settle: Callable[[Any, str], object] = lambda raw, folder: None
     #: Given the engine's own kind of data frame, lends a connection in which it has the given

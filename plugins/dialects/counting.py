@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from id3gen.sql import Counting, Record, quoted
 
+from .spark_workers import SparkWorkers
+
 Lists = Mapping[str, Sequence[str]]
 
 
@@ -197,6 +199,7 @@ SPARK = Counting(
     element="CAST(split('{list}', ',') AS ARRAY<INT>)[int({0})]",
     position="array_position(array({list}), {0})",
     arrow=lambda raw, query: raw.sql(query).toArrow(),
+    workers=SparkWorkers,
     lend=_lend_spark,
 )
 

@@ -1,5 +1,6 @@
 """Keeps the rows of a growing tree sorted by node, and counts them level by level."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
@@ -78,7 +79,19 @@ class MemoryGrowth:
             yield Counts(nodes, columns, *spans, batch.bins, stats, self._bins.low, self._bins.high)
         self._parents = _Occupied(starts, stops, bins, _NO_STATS if batches[1:] else batch.stats)
 
+    def skip(self) -> None:
+        """Pass a level whose counts are not wanted."""
+        self._descend()
+        parents, features = self._parents, len(self._codes)
+        starts, stops = parents.starts[self._parent_of], parents.stops[self._parent_of]
+        if (stops - starts).sum() > len(self._members) * features:
+            # Counting is cheaper than handing the children so many bins that they lack.
+            deque(self.counts(), maxlen=0)
+        else:
+            self._parents = _Occupied(starts, stops, parents.bins, _NO_STATS)
+
     def values(self, windows: Windows) -> Values:
+        self._descend()
         spans, first_bin = self._spans[windows.nodes], self._bins.first[windows.features]
         rows = spans[:, 1] - spans[:, 0]
         room = offsets(rows + 1)
@@ -165,7 +178,7 @@ class MemoryGrowth:
                 start, stop, self._codes, self._addresses, self._bins.first, self._bins.high,
                 self._members, self._amounts, spans, tests.features, tests.first_child,
                 tests.below, tests.missing, tests.first_code, tests.codes, tests.code_branches,
-                children, np.empty(self._most_bins, np.int32), self._places, self._spare,
+                children, np.zeros(self._most_bins, np.int32), self._places, self._spare,
             )  # fmt: skip
 
         in_shares(move, 3 * (spans[:, 1] - spans[:, 0]))

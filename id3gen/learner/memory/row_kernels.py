@@ -160,6 +160,10 @@ def partition(
             branch_of[missing_code] = missing_branch
             for i in span:
                 places[i] = branch_of[column[u(members[i] >> CLASS_BITS)]]
+            # Rows that changed since they were counted must not find another test's branch.
+            for entry in range(first_code[test], first_code[test + 1]):
+                branch_of[categories[entry]] = 0
+            branch_of[missing_code] = 0
         _place(places, start, stop, child_spans, first_child[test], first_child[test + 1])
         for i in span:
             spare[places[i]] = members[i]

@@ -61,12 +61,29 @@ class MemorySource:
         return MemoryGrowth(self._table, bins, scale)
 
     def without_fold(self, fold: int, folds: int) -> "MemorySource":
-        return MemorySource(self._subset(self._ranks % folds != fold))
+        return self.only(~self.in_fold(fold, folds))
 
     def test_on_fold(self, tree: Tree, fold: int, folds: int) -> FoldResult:
         tested = {feature.name for feature in tree.tested_features()}
         needed = [i for i, feature in enumerate(self.features) if feature.name in tested]
-        table = self.keep(needed)._subset(self._ranks % folds == fold)
+        return self.keep(needed).only(self.in_fold(fold, folds)).test(tree)
+
+    def in_fold(self, fold: int, folds: int) -> Flags:
+        inside: Flags = self._ranks % folds == fold
+        return inside
+
+    def only(self, chosen: Flags) -> "MemorySource":
+        table, (rows,) = self._table, chosen.nonzero()
+        target, *columns = each_in_shares(
+            lambda column: Column(column.feature, column.values.take(rows)),
+            (table.target, *table.columns),
+            len(rows),
+        )
+        weights = None if table.weights is None else table.weights[rows]
+        return MemorySource(replace(table, columns=tuple(columns), target=target, weights=weights))
+
+    def test(self, tree: Tree) -> FoldResult:
+        table = self._table
         actual = table.target.values
         leaves = leaf_positions(tree, {c.feature.name: c for c in table.columns}, len(actual))
         weights = np.ones(len(actual)) if table.weights is None else table.weights
@@ -87,16 +104,6 @@ class MemorySource:
         ranks = np.empty(self._rows, np.int32)
         ranks[shuffled] = np.arange(self._rows)
         return ranks
-
-    def _subset(self, chosen: Flags) -> TrainingTable:
-        table, (rows,) = self._table, chosen.nonzero()
-        target, *columns = each_in_shares(
-            lambda column: Column(column.feature, column.values.take(rows)),
-            (table.target, *table.columns),
-            len(rows),
-        )
-        weights = None if table.weights is None else table.weights[rows]
-        return replace(table, columns=tuple(columns), target=target, weights=weights)
 
     def _extent(self, feature: int) -> Extent | None:
         values = self._table.columns[feature].values
