@@ -11,7 +11,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import click
 
@@ -105,6 +107,7 @@ def postgres(folder: Path, scale: float) -> None:
 
 
 def spark(folder: Path, scale: float) -> None:
+    from id3gen_plugins.dialects.spark_workers import SparkWorkers
     from pyspark.ml import Pipeline
     from pyspark.ml.classification import DecisionTreeClassifier
     from pyspark.ml.feature import StringIndexer, VectorAssembler
@@ -120,25 +123,40 @@ def spark(folder: Path, scale: float) -> None:
         ]
         return Pipeline(stages=stages).fit(frame)
 
-    def timed(work: Callable[..., object], *arguments: object, **options: object) -> tuple:
-        start = time.perf_counter()
-        result = work(*arguments, **options)
-        return time.perf_counter() - start, result
+    def ours(place: str, frame: object) -> object:
+        return id3gen.learn(frame, "y", max_depth=DEPTH, count_in=place)
 
-    heading("Spark", "Rows", "Counted in", "id3gen seconds", "MLlib seconds", "Ratio")
+    def in_sql(frame: object) -> object:
+        with mock.patch.object(SparkWorkers, "version", return_value=None):
+            return ours("database", frame)
+
+    def timed(learner: Callable[[object], object], frame: object) -> float:
+        start = time.perf_counter()
+        learner(frame)
+        return time.perf_counter() - start
+
+    learners = {
+        "MLlib": mllib,
+        "id3gen on the executors": partial(ours, "database"),
+        "id3gen, fetched": partial(ours, "memory"),
+        "id3gen in SQL": in_sql,
+    }
+    heading("Spark", "Learner", "Seconds, first run", "Second run", "Lead over MLlib")
     os.environ["PYSPARK_SUBMIT_ARGS"] = "--driver-memory 8g pyspark-shell"
     with servers.spark("local[*]") as (_, session):
         session.conf.set("spark.sql.shuffle.partitions", os.cpu_count())
-        # The first table only warms up the JVM for both.
-        for number, rows in enumerate((100_000, int(5e6 * scale))):
-            frame = session.read.parquet(str(write_table(rows, folder / f"{number}.parquet")))
-            places = ("database", "memory")
-            ours = [timed(id3gen.learn, frame, "y", max_depth=DEPTH, count_in=p) for p in places]
-            theirs, _ = timed(mllib, frame)
-            for seconds, model in ours if number else ():
-                counted = "engine" if model.remarks[0].startswith("Counted") else "memory"
-                figures = f"{seconds:.1f} | {theirs:.1f} | {theirs / seconds:.2f}"
-                print(f"| {rows:,} | {counted} | {figures} |", flush=True)
+        small, large = (
+            session.read.parquet(str(write_table(rows, folder / f"{rows}.parquet")))
+            for rows in (100_000, int(5e6 * scale))
+        )
+        # The first round only warms up the JVM and the executors.
+        _, *rounds = (
+            [timed(learner, frame) for learner in learners.values()]
+            for frame in (small, large, large)
+        )
+    for number, name in enumerate(learners):
+        leads = ", ".join(f"{times[0] / times[number]:.2f}x" for times in rounds)
+        print(f"| {name} | {rounds[0][number]:.1f} | {rounds[1][number]:.1f} | {leads} |")
 
 
 PARTS = {part.__name__: part for part in (parquet, postgres, spark)}

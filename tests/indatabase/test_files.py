@@ -120,7 +120,7 @@ def test_faults_are_refused_as_in_memory(tmp_path, cells, separator, message, co
 
 
 def test_columns_with_too_many_cells_to_list(tmp_path, monkeypatch):
-    monkeypatch.setattr(census, "_USUAL_LEVELS", 50)
+    monkeypatch.setattr(census, "USUAL_LEVELS", 50)
     monkeypatch.setattr(census.distinct_levels, "__defaults__", (100,))
     path = tmp_path / "table.csv"
     path.write_text(

@@ -110,8 +110,9 @@ def test_evaluation(engine, options, count_in):
 
 
 @engines.on("spark")
-def test_a_level_that_depends_on_many_columns(engine):
+def test_a_level_that_depends_on_many_columns(engine, monkeypatch):
     """Spark's optimiser can take time exponential in the columns of a filter."""
+    monkeypatch.setitem(vars(engine.dialect.counting), "workers", lambda raw: None)
     names = [f"x{n}" for n in range(32)]
     random = Random(0)
     rows = [{name: random.randrange(2) for name in names} for _ in range(2000)]

@@ -46,6 +46,7 @@ def learn_on_a_cluster():
         frame.cache()
         counted = id3gen.learn(frame, "y", max_depth=3, count_in="database")
         assert counted.remarks[0].startswith("Counted 40,000 rows in Spark")
+        assert not any("in SQL" in remark for remark in counted.remarks)
         assert counted.n_leaves > 2
         assert_same_tree(counted, id3gen.learn(frame.toArrow(), "y", max_depth=3))
         assert spark.catalog.listTables() == []

@@ -47,13 +47,16 @@ def loaded(engine, kind, values, sql_type=None):
     ],
     ids=str,
 )
-def test_edge_values(engine, kind, values, small_rows, monkeypatch):
+def test_edge_values(engine, kind, values, small_rows, monkeypatch, request):
     monkeypatch.setattr(binning, "SMALL_TABLE_ROWS", small_rows)
     table, rows = loaded(engine, kind, values)
     frame = pl.DataFrame(rows, schema_overrides={"x": pl.String} if kind == "text" else None)
     options = {"target": "y", "ignore": "id", "prune": False}
     counted = assert_counted_alike(engine, table, frame, **options)
     assert_same_tree(id3gen.learn(engine.db, table=table, **options), counted)
+    if engine.name == "duckdb":
+        monkeypatch.setattr(request.getfixturevalue("stand_in"), "block_rows", 2)
+        assert_counted_alike(engine, table, frame, **options)
 
 
 @engines.on("duckdb", "postgres")
@@ -144,7 +147,7 @@ def test_rows_left_out_are_remarked_on():
 
 
 def test_identifiers_are_counted_and_never_fetched(monkeypatch):
-    monkeypatch.setattr(census, "_USUAL_LEVELS", 50)
+    monkeypatch.setattr(census, "USUAL_LEVELS", 50)
     monkeypatch.setattr(census.distinct_levels, "__defaults__", (100,))
     relation = duckdb.sql(
         "SELECT 'user ' || i AS who, 'k' || i % 60 AS x, i % 60 < 9 AS y FROM range(600) t (i)"
