@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 import click
@@ -141,7 +142,7 @@ def spark(folder: Path, scale: float) -> None:
         "id3gen, fetched": partial(ours, "memory"),
         "id3gen in SQL": in_sql,
     }
-    heading("Spark", "Learner", "Seconds, first run", "Second run", "Lead over MLlib")
+    heading("Spark", "Learner", "Seconds in each round", "Median", "Lead over MLlib")
     os.environ["PYSPARK_SUBMIT_ARGS"] = "--driver-memory 8g pyspark-shell"
     with servers.spark("local[*]") as (_, session):
         session.conf.set("spark.sql.shuffle.partitions", os.cpu_count())
@@ -152,11 +153,15 @@ def spark(folder: Path, scale: float) -> None:
         # The first round only warms up the JVM and the executors.
         _, *rounds = (
             [timed(learner, frame) for learner in learners.values()]
-            for frame in (small, large, large)
+            for frame in (small, large, large, large)
         )
-    for number, name in enumerate(learners):
-        leads = ", ".join(f"{times[0] / times[number]:.2f}x" for times in rounds)
-        print(f"| {name} | {rounds[0][number]:.1f} | {rounds[1][number]:.1f} | {leads} |")
+    by_learner = dict(zip(learners, zip(*rounds, strict=True), strict=True))
+    for name, times in by_learner.items():
+        each, lead = (
+            ", ".join(f"{t:.1f}" for t in times),
+            median(by_learner["MLlib"]) / median(times),
+        )
+        print(f"| {name} | {each} | {median(times):.1f} | {lead:.2f}x |")
 
 
 PARTS = {part.__name__: part for part in (parquet, postgres, spark)}

@@ -1,6 +1,6 @@
 """Runs Python on Spark's executors, over rows that are cached there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -13,46 +13,49 @@ class SparkWorkers:
 
     def version(self, package: str) -> str | None:
         # Nested, so that it is sent as code to executors that cannot import this module.
-        def installed(_: object) -> str | None:
+        def installed(_: object) -> list[bytes]:
             from importlib.metadata import version
 
             try:
-                return version("pyarrow") and version(package)
+                return [(version("pyarrow") and version(package)).encode()]
             except ImportError:
-                return None
+                return []
 
-        found: list[str | None] = self._batches("SELECT 1")[1].map(installed).collect()
-        return found[0]
+        found: list[bytes] = _mapped(self._session.sql("SELECT 1"), installed).collect()
+        return found[0].decode() if found else None
 
     @contextmanager
     def keep(self, query: str, pack: Pack) -> Iterator[Scan]:
         import pyarrow as pa
         from pyspark import StorageLevel
 
+        def packed(part: Iterator[bytes]) -> Iterator[bytes]:
+            return pack(pa.ipc.read_record_batch(pa.py_buffer(each), schema) for each in part)
+
         def scan(work: Callable[[int, Iterator[bytes]], Any], merge: Any) -> Any:
             parts = blocks.mapPartitionsWithIndex(lambda number, part: [work(number, part)])
             return parts.treeAggregate(None, merge, merge)
 
-        schema, batches = self._batches(query)
-        blocks = batches.mapPartitions(
-            lambda part: pack(pa.ipc.read_record_batch(pa.py_buffer(b), schema) for b in part)
-        )
+        frame = self._session.sql(query)
+        schema = frame.limit(0).toArrow().schema
+        blocks = _mapped(frame, packed)
         try:
-            blocks.persist(StorageLevel.MEMORY_AND_DISK)
+            blocks.persist(StorageLevel.MEMORY_AND_DISK_DESER)
             yield scan
         finally:
             with suppress(Exception):
                 blocks.unpersist(blocking=True)
 
-    def _batches(self, query: str) -> tuple[Any, Any]:
-        """Give a query's Arrow schema, and an RDD of its record batches as bytes.
 
-        This is the RDD that `toArrow` collects. It is not public, so `version` tries it first.
-        Going through `mapInArrow` and `DataFrame.rdd` would make each scan four times as slow.
-        """
-        from pyspark import RDD
-        from pyspark.serializers import NoOpSerializer
+def _mapped(frame: Any, function: Callable[[Iterator[bytes]], Iterable[bytes]]) -> Any:
+    """Give an RDD of what a function makes of each partition's Arrow batches, all as plain bytes.
 
-        context, frame = self._session.sparkContext, self._session.sql(query)
-        batches = RDD(frame._jdf.toArrowBatchRdd().toJavaRDD(), context, NoOpSerializer())
-        return frame.limit(0).toArrow().schema, batches
+    The batches are those that `toArrow` collects. Their RDD is not public, so `version` tries it
+    first. The public way, `mapInArrow` and `DataFrame.rdd`, makes each scan four times as slow.
+    """
+    from pyspark import RDD
+    from pyspark.serializers import NoOpSerializer
+
+    context = frame.sparkSession.sparkContext
+    batches = RDD(frame._jdf.toArrowBatchRdd().toJavaRDD(), context, NoOpSerializer())
+    return batches.mapPartitions(function)._reserialize(NoOpSerializer())

@@ -9,7 +9,6 @@ import pytest
 from id3gen_plugins.dialects import counting
 
 from id3gen.indatabase.workers import blocks
-from id3gen.learner import native
 
 
 class StandIn:
@@ -44,5 +43,5 @@ class StandIn:
 def stand_in(monkeypatch):
     monkeypatch.setitem(vars(counting.DUCKDB), "workers", StandIn)
     monkeypatch.setattr(blocks, "_BLOCK_BYTES", 0)
-    monkeypatch.setattr(native, "THREADS", native.THREADS)
+    monkeypatch.setattr(blocks, "_settle_in", lambda: None)
     return StandIn

@@ -10,7 +10,7 @@ import id3gen
 from id3gen import Id3genError
 from id3gen.indatabase import levels
 from id3gen.indatabase.workers import census
-from id3gen.learner import binning, native
+from id3gen.learner import binning
 
 CLASSIFY = {"target": "label", "ignore": ["amount", "share"]}
 
@@ -35,7 +35,7 @@ def test_blocks_add_up_to_the_table(engine, options, small_rows, monkeypatch):
     monkeypatch.setattr(binning, "SMALL_TABLE_ROWS", small_rows)
     model = assert_counted_alike(engine, *load_awkward(engine, awkward_rows(1200)), **options)
     assert model.n_leaves > 2
-    assert native.THREADS == 1
+    assert not any("in SQL" in remark for remark in model.remarks)
 
 
 @pytest.mark.usefixtures("stand_in")

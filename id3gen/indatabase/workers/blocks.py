@@ -1,8 +1,9 @@
 """Keeps rows on the workers in blocks, and sends work to them."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,6 +21,8 @@ Result = TypeVar("Result")
 
 # Large enough to outweigh the Python around each block, and small enough for a processor's cache.
 _BLOCK_BYTES = 1 << 24
+# Numbers go in a dictionary too if the first of them repeat this much.
+_FIRST_VALUES, _FEW_VALUES = 1000, 100
 
 
 class Block(NamedTuple):
@@ -27,11 +30,11 @@ class Block(NamedTuple):
 
     #: Differs between neighbouring blocks, and is the same in every scan.
     number: int
-    #: Arrow arrays: doubles with NaN for gaps, or text in a dictionary that includes the gap.
+    #: Arrow arrays of doubles, with NaN for gaps, or of text. A dictionary includes the gap.
     columns: list[Any]
 
     def doubles(self, column: int) -> Floats:
-        values: Floats = self.columns[column].to_numpy()
+        values: Floats = self.columns[column].to_numpy(zero_copy_only=False)
         return values
 
     def coded(self, column: int) -> tuple[list[Any], NDArray[Any]]:
@@ -111,19 +114,25 @@ def _block_bytes(batches: list[Any]) -> bytes:
     """Write the batches as one, in a form that is read without a copy."""
     import pyarrow as pa
 
-    table, columns = pa.Table.from_batches(batches), []
-    for column in table.columns:
-        if pa.types.is_floating(column.type):
-            # Adding zero turns -0.0 into 0.0.
-            columns.append(pa.array(column.to_numpy() + 0.0))
-            continue
-        coded = column.dictionary_encode("encode").combine_chunks()
-        positions = coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary)))
-        columns.append(pa.DictionaryArray.from_arrays(positions, coded.dictionary, safe=False))
-    block, sink = pa.record_batch(columns, table.column_names), pa.BufferOutputStream()
+    table = pa.Table.from_batches(batches)
+    block = pa.record_batch(list(map(_compact, table.columns)), table.column_names)
+    sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, block.schema) as writer:
         writer.write(block)
     return bytes(sink.getvalue())
+
+
+def _compact(column: Any) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_floating(column.type):
+        # Adding zero turns -0.0 into 0.0.
+        column = pa.chunked_array([column.to_numpy() + 0.0])
+        if len(column[:_FIRST_VALUES].unique()) > _FEW_VALUES:
+            return column.chunk(0)
+    coded = column.dictionary_encode("encode").combine_chunks()
+    positions = coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary)))
+    return pa.DictionaryArray.from_arrays(positions, coded.dictionary, safe=False)
 
 
 def _run(
@@ -136,14 +145,21 @@ def _run(
     """Work through one part's blocks. Our own errors are results, to reach the user as they are."""
     import pyarrow as pa
 
-    # The engine already runs a task on each core.
-    use_one_thread()
+    _settle_in()
     batches = (pa.ipc.open_stream(each).read_next_batch() for each in packed)
     blocks = (Block(n, batch.select(columns).columns) for n, batch in enumerate(batches, part))
     try:
         return reduce(merged, map(work, blocks), None)
     except Id3genError as error:
         return error
+
+
+@cache
+def _settle_in() -> None:
+    # The engine already runs a task on each core.
+    use_one_thread()
+    # It may also collect garbage after each task, which need not visit all that we imported.
+    gc.freeze()
 
 
 def _merged(merge: Callable[[Any, Any], Any], first: Any, second: Any) -> Any:
