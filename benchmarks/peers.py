@@ -45,23 +45,22 @@ def xgboost(table: pd.DataFrame, depth: int | None) -> Predictor:
     options = {"max_depth": depth or 0, "min_child_weight": LEAF_ROWS, "eta": 1, "lambda": 0}
     if classes > 2:
         y, options = np.eye(classes)[y], options | {"multi_strategy": "multi_output_tree"}
-    data = xgb.QuantileDMatrix(x, y, weight=weights, enable_categorical=True)
+    # One tree for many classes cannot take categories.
+    given = _coded if classes > 2 else pd.DataFrame
+    data = xgb.QuantileDMatrix(given(x), y, weight=weights, enable_categorical=True)
     booster = xgb.train(options, data, num_boost_round=1)
-    return lambda rows: _labels(booster.inplace_predict(_parts(rows)[0]), classes)
+    return lambda rows: _labels(booster.inplace_predict(given(_parts(rows)[0])), classes)
 
 
 def scikit_learn(table: pd.DataFrame, depth: int | None) -> Predictor:
     """On ordinal codes, which is the quickest way to give it categories."""
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-    def coded(x: pd.DataFrame) -> pd.DataFrame:
-        return x.assign(**{name: x[name].cat.codes for name in x.select_dtypes("category")})
-
     x, y, weights = _parts(table)
     kind = DecisionTreeClassifier if _classes(y) else DecisionTreeRegressor
     tree = kind(max_depth=depth, min_samples_leaf=LEAF_ROWS, random_state=0)
-    tree.fit(coded(x), y, weights)
-    return lambda rows: tree.predict(coded(_parts(rows)[0]))
+    tree.fit(_coded(x), y, weights)
+    return lambda rows: tree.predict(_coded(_parts(rows)[0]))
 
 
 def one_hot_pipeline(x: pd.DataFrame, **limits: object):
@@ -81,6 +80,10 @@ def _parts(table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray, pd.Series | N
     x = table.drop(columns=["y", "w"], errors="ignore")
     text = dict.fromkeys(x.select_dtypes("str"), "category")
     return x.astype(text) if text else x, table["y"].to_numpy(), table.get("w")
+
+
+def _coded(x: pd.DataFrame) -> pd.DataFrame:
+    return x.assign(**{name: x[name].cat.codes for name in x.select_dtypes("category")})
 
 
 def _classes(y: np.ndarray) -> int:

@@ -20,24 +20,30 @@ _MAIN_TABLES = list(tables.LARGE)[:3]
 
 
 def fit() -> None:
-    peer_names = "LightGBM", "XGBoost", "scikit-learn"
-    heading("Fit", "Table", "Depth", "id3gen", "unpruned", *peer_names, "Lead")
+    ours = {
+        "id3gen": partial(peers.ours, prune=True),
+        "unpruned": peers.ours,
+        # Squared error on a label of 0 or 1, which the peers minimise, is Gini impurity.
+        "unpruned, Gini": partial(peers.ours, criterion="gini"),
+    }
+    boosters = {"LightGBM": peers.lightgbm, "XGBoost": peers.xgboost}
+    learners = {**ours, **boosters, "scikit-learn": peers.scikit_learn}
+    heading("Fit", "Table", "Depth", *learners, "Lead")
     leads = []
     for name, make in tables.LARGE.items():
         table = make()
         train, test = table[: len(table) * 4 // 5].copy(), table[len(table) * 4 // 5 :]
         del table
-        learners = [partial(peers.ours, prune=True), peers.ours, peers.lightgbm, peers.xgboost]
-        learners += [peers.scikit_learn] * (name in _MAIN_TABLES)
         depths = (6, 12) if name in _MAIN_TABLES else (8,)
         for depth in depths + (None,) * (name in ("1M x 20 mixed", "100k x 20 mixed")):
-            times, cells = [], []
-            for learner in learners if depth else learners[:4]:
-                time, predict = best_time(partial(learner, train, depth), 5)
-                times.append(time)
-                cells.append(f"{seconds(time)}, {_score(predict(test), test['y'].to_numpy())}")
-            leads.append(min(times[2:]) / max(times[:2]))
-            row(name, depth or "any", *cells, *[""] * (5 - len(cells)), f"{leads[-1]:.1f}x")
+            left_out = {"unpruned, Gini"} if train["y"].dtype.kind == "f" else set()
+            left_out |= set() if depth and name in _MAIN_TABLES else {"scikit-learn"}
+            times, cells = {}, dict.fromkeys(learners, "")
+            for who in (who for who in learners if who not in left_out):
+                times[who], predict = best_time(partial(learners[who], train, depth), 5)
+                cells[who] = f"{seconds(times[who])}, {_score(predict(test), test['y'].to_numpy())}"
+            leads.append(min(map(times.get, boosters)) / max(times.get(who, 0) for who in ours))
+            row(name, depth or "any", *cells.values(), f"{leads[-1]:.1f}x")
     print(f"\nThe geometric mean of the leads is {geometric_mean(leads):.1f}x.")
 
 

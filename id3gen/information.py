@@ -11,7 +11,8 @@ _TINY = np.finfo(np.float64).tiny
 
 def n_log_n(counts: Floats) -> Floats:
     """Give `n * log2(n)` for each count, and 0 for 0."""
-    result: Floats = np.maximum(counts, _TINY)
+    # Too small to change any count but 0, and faster than taking the larger of the two.
+    result: Floats = counts + _TINY
     np.log2(result, out=result)
     result *= counts
     return result

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import Id3genError, listed
+from ..garbage import collector_paused
 from ..outline import chosen_outputs
 from ..registry import PluginFiles, registry_for
 from ..tree import Tree
@@ -17,6 +18,7 @@ from .walk import walk
 T = TypeVar("T")
 
 
+@collector_paused()
 def compile_tree(
     tree: Tree,
     to: str | None = None,

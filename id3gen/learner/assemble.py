@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 from msgspec.structs import replace
 
+from ..garbage import collector_paused
 from ..tree import CategoryTest, Feature, MissingTest, Node, Test, ThresholdTest, Value
 from .answers import answers, significant
 from .grow import Grown
@@ -14,6 +15,7 @@ from .thresholds import threshold_between
 _FALLBACK = -1
 
 
+@collector_paused()
 def assemble(
     grown: Grown, kept: list[int], features: Sequence[Feature], multiway: bool
 ) -> tuple[tuple[Node, ...], list[int]]:

@@ -9,6 +9,7 @@ from ..compiler import CannotRun, Row, Target, Trial
 from ..compiler.lookup import blamed_on, target_for_file
 from ..errors import Id3genError, unknown_name
 from ..files import read_bytes
+from ..garbage import collector_paused
 from ..registry import PluginFiles, Registry, registry_for
 from ..tree import Tree
 from .judge import judge
@@ -95,7 +96,8 @@ def _trials(
         for path, code in zip(paths, codes, strict=True)
     ]
     own = [] if data is None else _own_rows(tree, data, given)
-    prober = Prober(tree)
+    with collector_paused():
+        prober = Prober(tree)
     shared = [*own, *prober.rows]
     routes = routes_of(tree, own) + routes_of(tree, prober.rows)
     for path, code, target in zip(paths, codes, targets, strict=True):
