@@ -1,6 +1,7 @@
 """Turns the kept part of a grown tree into the nodes of a `Tree`."""
 
 from collections.abc import Sequence
+from itertools import chain
 from math import inf
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..garbage import collector_paused
 from ..tree import CategoryTest, Feature, MissingTest, Node, Test, ThresholdTest, Value
 from .answers import answers, significant
 from .grow import Grown
+from .native import offsets
 from .thresholds import threshold_between
 
 _FALLBACK = -1
@@ -65,20 +67,20 @@ class _TestWriter:
 
     def write_all(self, multiway: bool) -> dict[int, tuple[Test, Sequence[int]]]:
         """Give each tested node's test, and the grown node of each of its branches."""
-        tests = self._tests
+        tests, group_of = self._tests, self._groups()
         columns = (
             tests.nodes, tests.features, tests.first_child + 1, tests.first_child[1:] + 1,
-            tests.below, tests.above, tests.missing, tests.first_code, tests.first_code[1:],
+            tests.below, tests.above, tests.missing,
         )  # fmt: skip
         written: dict[int, tuple[Test, Sequence[int]]] = {}
         for row in zip(*(column[self._kept].tolist() for column in columns), strict=True):
-            node, position, first, stop, below, above, missing, first_code, stop_code = row
+            node, position, first, stop, below, above, missing = row
             feature, branches = self._features[position], range(first, stop)
             sizes = self._sizes[first:stop]
             largest = sizes.index(max(sizes))
             missing = missing if missing >= 0 else largest
             if feature.categorical:
-                groups = self._groups(feature, slice(first_code, stop_code), len(branches))
+                groups = tuple([group_of.get(child, ()) for child in branches])
                 written[node] = (
                     self._multiway(node, feature, groups, missing, branches)
                     if multiway
@@ -91,12 +93,21 @@ class _TestWriter:
                 written[node] = ThresholdTest(feature.name, threshold, missing), branches
         return written
 
-    def _groups(self, feature: Feature, span: slice, width: int) -> tuple[tuple[Value, ...], ...]:
-        groups: list[list[Value]] = [[] for _ in range(width)]
-        codes, branches = self._tests.codes[span].tolist(), self._tests.code_branches[span].tolist()
-        for code, branch in zip(codes, branches, strict=True):
-            groups[branch].append(feature.categories[code])
-        return tuple(map(tuple, groups))
+    def _groups(self) -> dict[int, tuple[Value, ...]]:
+        """Give the categories of each child of a kept test, by its node."""
+        tests, kept = self._tests, np.zeros(len(self._tests.nodes), np.bool_)
+        kept[self._kept] = True
+        owners = np.arange(len(kept)).repeat(np.diff(tests.first_code))
+        children = tests.first_child[owners] + tests.code_branches + 1
+        order = children.argsort(kind="stable")[kept[owners]]
+        categories = [feature.categories for feature in self._features]
+        firsts = offsets(np.array(list(map(len, categories)), np.int64))
+        every = np.fromiter(chain.from_iterable(categories), object, firsts[-1])
+        values = every[(firsts[tests.features][owners] + tests.codes)[order]].tolist()
+        (starts,) = np.diff(children[order], prepend=0).nonzero()
+        spans = map(slice, starts.tolist(), [*starts[1:].tolist(), len(values)])
+        groups = (tuple(values[span]) for span in spans)
+        return dict(zip(children[order[starts]].tolist(), groups, strict=False))
 
     def _multiway(
         self,

@@ -124,9 +124,13 @@ class Search:
         width = len(measure.factors)
         most_orderings = max(2, min(measure.sized, kernels.MOST_ORDERINGS))
         longest = max(int(sizes.max()), width)
-        wanted = min(int(sizes.sum()) * most_orderings, max(_BLOCK_NUMBERS // (2 * width), 1024))
-        for_one = min(longest * most_orderings, kernels.MOST_ORDERING_NUMBERS // width)
-        room = max(wanted, for_one, 2 * longest)
+        wanted = min(int(sizes.sum()) * most_orderings, max(_BLOCK_NUMBERS // (2 * width), 256))
+        room = max(wanted, 2 * longest)
+        if most_orderings > 2:
+            categories = int(sizes.max(initial=0, where=~self.ordered[counts.features[segments]]))
+            room = max(
+                room, min(categories * most_orderings, kernels.MOST_ORDERING_NUMBERS // width)
+            )
         block = np.empty((2, width, room))
         features: NDArray[np.int32] = np.empty(room, np.int32)
         choices, stops = np.empty(room, np.int64), np.zeros(room + 1, np.int64)

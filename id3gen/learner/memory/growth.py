@@ -17,6 +17,8 @@ from .encoding import bin_codes, read_only, row_amounts
 
 # A level with more statistics than this is counted in batches, and not kept for subtraction.
 _BATCH_STATISTICS = 1 << 25
+# Once they outnumber the table's values, subtraction saves less than reusing a little memory does.
+_SMALL_BATCH_STATISTICS = 1 << 21
 _NO_STATS = np.empty(0, np.int64)
 
 
@@ -156,10 +158,11 @@ class MemoryGrowth:
     def _batches(self, node_layout: Ints) -> list[tuple[Ints, int, int]]:
         """Divide the jobs, and with them the open nodes, into runs that fit in memory."""
         jobs, nodes = self._jobs, len(self._spans)
-        if node_layout[-1] * self._width <= _BATCH_STATISTICS:
+        most = min(_BATCH_STATISTICS, max(_SMALL_BATCH_STATISTICS, self._codes.size))
+        if node_layout[-1] * self._width <= most:
             return [(jobs, 0, nodes)]
         stop_nodes = jobs[:, 3:].max(axis=1) + 1
-        batch_of = node_layout[stop_nodes] * self._width // _BATCH_STATISTICS
+        batch_of = node_layout[stop_nodes] * self._width // most
         job_bounds = [0, *(np.flatnonzero(np.diff(batch_of)) + 1).tolist(), len(jobs)]
         return [
             (jobs[start:stop], stop_nodes[start - 1] if start else 0, stop_nodes[stop - 1])
