@@ -3,10 +3,11 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import tables
-from timing import best_time, compared, heading
+from timing import best_times, compared, heading
 
 _SCRIPT = """
 import sys
@@ -25,23 +26,20 @@ def commands() -> None:
     id3gen = Path(sys.executable).with_name("id3gen")
     with tempfile.TemporaryDirectory() as folder:
 
-        def time(*words: object) -> float:
-            command = list(map(str, words))
-            run = {"cwd": folder, "capture_output": True, "check": True}
-            return best_time(lambda: subprocess.run(command, **run), 8)[0]
+        def compare(commands: dict[str, list[object]], *script_arguments: object) -> None:
+            script = [sys.executable, "-c", _SCRIPT, *script_arguments]
+            run = partial(subprocess.run, cwd=folder, capture_output=True, check=True)
+            lines = [script, *([id3gen, *words] for words in commands.values())]
+            theirs, *ours = best_times((partial(run, list(map(str, line))) for line in lines), 8)
+            for name, time in zip(commands, ours, strict=True):
+                compared(name, time, theirs)
 
-        script = time(sys.executable, "-c", _SCRIPT, tables.CREDIT, "Status", 6)
-        for verb, out in (("learn", "tree.json"), ("build", "rules")):
-            ours = time(id3gen, verb, tables.CREDIT, "--target", "Status", "-o", out)
-            compared(f"`{verb}` credit.csv", ours, script)
-        for words in (
-            "compile tree.json --to python",
-            "compile tree.json --to sql",
-            "show tree.json",
-            "--help",
-        ):
-            compared(f"`{words}`", time(id3gen, *words.split()), script)
+        small = {
+            f"`{verb}` credit.csv": [verb, tables.CREDIT, "--target", "Status", "-o", out]
+            for verb, out in (("learn", "tree.json"), ("build", "rules"))
+        }
+        light = ("compile tree.json", "compile tree.json --to sql", "show tree.json", "--help")
+        compare(small | {f"`{line}`": line.split() for line in light}, tables.CREDIT, "Status", 6)
         tables.synthetic(1_000_000).round(4).to_csv(f"{folder}/large.csv", index=False)
-        ours = time(id3gen, "build", "large.csv", "--target", "y", "-o", "rules", "--max-depth", 12)
-        theirs = time(sys.executable, "-c", _SCRIPT, "large.csv", "y", 12)
-        compared("`build` 1M x 20 CSV, depth 12", ours, theirs)
+        large = ["build", "large.csv", "--target", "y", "-o", "rules", "--max-depth", 12]
+        compare({"`build` 1M x 20 CSV, depth 12": large}, "large.csv", "y", 12)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import peers
 import tables
-from timing import best_time, compared, heading, row, seconds
+from timing import best_times, compared, heading, race, row, seconds
 
 import id3gen
 
@@ -39,9 +39,10 @@ def fit() -> None:
             left_out = {"unpruned, Gini"} if train["y"].dtype.kind == "f" else set()
             left_out |= set() if depth and name in _MAIN_TABLES else {"scikit-learn"}
             times, cells = {}, dict.fromkeys(learners, "")
-            for who in (who for who in learners if who not in left_out):
-                times[who], predict = best_time(partial(learners[who], train, depth), 5)
-                cells[who] = f"{seconds(times[who])}, {_score(predict(test), test['y'].to_numpy())}"
+            works = {n: partial(f, train, depth) for n, f in learners.items() if n not in left_out}
+            for who, (time, predict) in zip(works, race(works.values(), 7), strict=True):
+                times[who] = time
+                cells[who] = f"{seconds(time)}, {_score(predict(test), test['y'].to_numpy())}"
             leads.append(min(map(times.get, boosters)) / max(times.get(who, 0) for who in ours))
             row(name, depth or "any", *cells.values(), f"{leads[-1]:.1f}x")
     print(f"\nThe geometric mean of the leads is {geometric_mean(leads):.1f}x.")
@@ -64,9 +65,8 @@ def small() -> None:
     cases |= {f"mixed, {rows:,} rows": tables.synthetic(rows, text=True) for rows in (500, 5000)}
     for name, table in cases.items():
         x = table.drop(columns="y")
-        ours, _ = best_time(partial(id3gen.learn, table, "y"))
-        theirs, _ = best_time(partial(peers.one_hot_pipeline(x).fit, x, table["y"]))
-        compared(name, ours, theirs)
+        theirs = partial(peers.one_hot_pipeline(x).fit, x, table["y"])
+        compared(name, *best_times([partial(id3gen.learn, table, "y"), theirs], 100))
 
 
 def criterion() -> None:
@@ -82,7 +82,7 @@ def criterion() -> None:
     table = tables.synthetic(1_000_000)
     for depth in (6, 12):
         choices = "information_gain", own_gain
-        times = (best_time(partial(peers.ours, table, depth, criterion=c))[0] for c in choices)
+        times = best_times(partial(peers.ours, table, depth, criterion=c) for c in choices)
         compared(str(depth), *times)
 
 
@@ -93,7 +93,7 @@ def predict() -> None:
         x, train = table.drop(columns="y"), table[:100_000]
         pipeline = peers.one_hot_pipeline(x, max_depth=12, min_samples_leaf=peers.LEAF_ROWS)
         models = peers.ours(train, 12), pipeline.fit(x[:100_000], train["y"]).predict
-        compared(name, *(best_time(partial(model, x))[0] for model in models))
+        compared(name, *best_times(partial(model, x) for model in models))
 
 
 def _score(predicted: np.ndarray, actual: np.ndarray) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import peers
 import tables
-from timing import best_time, compared, heading, row, seconds
+from timing import best_times, compared, heading, row, seconds
 
 import id3gen
 
@@ -34,11 +34,11 @@ def python() -> None:
             return labels[shares.index(max(shares))]
 
         encoded = list(map(encode, records))
-        own = _time_each(ours, records)
-        raw = _time_each(encode, records) + _time_each(label, encoded)
-        compared(f"raw records, depth {depth}", own, raw)
-        compared(f"encoded lists, depth {depth}", own, _time_each(label, encoded))
-        compared(f"the same, no label picked, depth {depth}", own, _time_each(score, encoded))
+        pairs = (ours, records), (encode, records), (label, encoded), (score, encoded)
+        own, encoding, labelling, scoring = best_times((partial(_each, *p) for p in pairs), 300)
+        compared(f"raw records, depth {depth}", own, encoding + labelling)
+        compared(f"encoded lists, depth {depth}", own, labelling)
+        compared(f"the same, no label picked, depth {depth}", own, scoring)
 
 
 def sql() -> None:
@@ -60,36 +60,39 @@ def sql() -> None:
             (orbital.export_sql("loans", pipeline, dialect=dialect), "output_label"),
             (c50.to_sql("loans"), "prediction"),
         ]
-        times = [
-            best_time(partial(run, f"SELECT max({name}) FROM ({query.rstrip().rstrip(';')}\n) q"))[
-                0
-            ]
+        times = best_times(
+            partial(run, f"SELECT max({name}) FROM ({query.rstrip().rstrip(';')}\n) q")
             for query, name in queries
-        ]
+        )
         row(dialect, *map(seconds, times), f"{min(times[1:]) / times[0]:.2f}x")
 
 
 def compiling() -> None:
     heading("Compile and verify Python, SQL and JSON", "Leaves", "Compile", "Verify")
     table = tables.synthetic(200_000)
-    for leaves in (500, 5000):
-        model = id3gen.learn(table, "y", prune=False, max_leaves=leaves, max_depth=24)
-        with tempfile.TemporaryDirectory() as folder:
-            files = {
-                to: Path(folder, f"rules.{to[:2] if to == 'python' else to}") for to in _TARGETS
-            }
-            compile_time, _ = best_time(partial(_write, model, files), 3)
-            verify_time, verdicts = best_time(partial(model.verify, list(files.values())), 3)
-        assert all(verdict.passed for verdict in verdicts)
-        row(f"{model.n_leaves:,}", seconds(compile_time), seconds(verify_time))
+    models = [
+        id3gen.learn(table, "y", prune=False, max_leaves=n, max_depth=24) for n in (500, 5000)
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        works = []
+        for model in models:
+            files = {to: Path(folder, f"{model.n_leaves}.{end}") for to, end in _TARGETS.items()}
+            works += partial(_write, model, files), partial(_verify, model, files)
+        times = best_times(works, 5)
+    for model, *pair in zip(models, times[::2], times[1::2], strict=True):
+        row(f"{model.n_leaves:,}", *map(seconds, pair))
 
 
-_TARGETS = ("python", "sql", "json")
+_TARGETS = {"python": "py", "sql": "sql", "json": "json"}
 
 
 def _write(model: id3gen.Model, files: dict[str, Path]) -> None:
     for to, path in files.items():
         path.write_text(model.compile(to), encoding="utf-8")
+
+
+def _verify(model: id3gen.Model, files: dict[str, Path]) -> None:
+    assert all(verdict.passed for verdict in model.verify(list(files.values())))
 
 
 def _credit() -> tuple[pd.DataFrame, pd.Series]:
@@ -117,8 +120,8 @@ def _encoder(x: pd.DataFrame, pipeline) -> Callable:
     return _defined(f"def encode(row): return [{', '.join(cells)}]", "encode")
 
 
-def _time_each(function: Callable, rows: list) -> float:
-    return best_time(lambda: list(map(function, rows)), 200)[0]
+def _each(function: Callable, rows: list) -> list:
+    return list(map(function, rows))
 
 
 def _engines(rows: pd.DataFrame) -> Iterator[tuple[str, Callable[[str], object]]]:

@@ -1,21 +1,29 @@
 """Timing and printing that the speed benchmarks share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import perf_counter
-from typing import TypeVar
 
-Result = TypeVar("Result")
-_SECONDS_FOR_REPEATS = 2.0
+_SECONDS_FOR_REPEATS = 3.0
 
 
-def best_time(work: Callable[[], Result], most: int = 30) -> tuple[float, Result]:
-    """Give the best of several runs and the last result. Slow work is repeated less."""
-    times: list[float] = []
-    while len(times) < most and sum(times) < _SECONDS_FOR_REPEATS * (3 if len(times) < 3 else 1):
-        start = perf_counter()
-        result = work()
-        times.append(perf_counter() - start)
-    return min(times), result
+def race(works: Iterable[Callable[[], object]], most: int = 30) -> list[tuple[float, object]]:
+    """Give the best time and the last result of each. Slow work is repeated less.
+
+    They take turns, so that a busy spell on the machine slows all of them.
+    """
+    works = list(works)
+    runs, results = [[] for _ in works], [None] * len(works)
+    for _ in range(most):
+        for number, (work, times) in enumerate(zip(works, runs, strict=True)):
+            if sum(times) < _SECONDS_FOR_REPEATS * (3 if len(times) < 3 else 1):
+                start = perf_counter()
+                results[number] = work()
+                times.append(perf_counter() - start)
+    return list(zip(map(min, runs), results, strict=True))
+
+
+def best_times(works: Iterable[Callable[[], object]], most: int = 30) -> list[float]:
+    return [time for time, _ in race(works, most)]
 
 
 def seconds(time: float) -> str:
