@@ -237,7 +237,7 @@ ROWS_OF_NUMBERS = "".join(f"{n},{n * n},{'ab'[n % 2]}\n" for n in range(1, 7))
         ("x,y\nkind,label\n" + "p,a\nq,b\n" * 6, "'x', row 2: 'kind' .*second header"),
         ("x,y\n1,\n2,\n", "no value in any row"),
         ("1,2\n3,4\n", "No column named 'y'.*--header-row"),
-        (gzip.compress(CLEAN.encode())[:-20], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "damaged gzip"),
         (parquet()[:40] + parquet()[-40:], "not a readable Parquet"),
         (FORMS["xlsx"][:200], "not a readable xlsx"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "does not look like"),
