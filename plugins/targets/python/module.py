@@ -8,7 +8,7 @@ from typing import Literal
 from id3gen import Answer, Compilation, Condition, Decision, Feature, Id3genError, steps
 from id3gen.compiler import identifiers
 
-from .spelling import Reader, python, reader_for
+from .spelling import WHOLE_NUMBERS, Reader, python, reader_for
 
 Step = Answer | Decision
 
@@ -72,6 +72,7 @@ def context(compilation: Compilation) -> dict[str, object]:
         "readers": module.readers,
         "used": (used | {"_number"}) if "_integer" in used else used,
         "uses_isnan": module.uses_isnan,
+        "reads_whole_numbers": WHOLE_NUMBERS in (module.readers[f.name] for f in module.read),
         "sets": module.sets,
         "checked": checked,
         "returns_a_test": _returns_a_test(compilation),

@@ -11,19 +11,21 @@ class Reader:
     """A function of python/readers.py.j2, which checks a value and makes it a plain one."""
 
     name: str
-    #: A value of exactly this type is plain already, which saves the call.
-    plain_type: str | None
+    #: Tests a value's type. One that passes is plain already, which saves the call.
+    plain_test: str | None
     #: Whether it gives NaN for a missing value, rather than None.
     gives_nan: bool = False
 
 
 _READERS = {
-    "number": Reader("_number", "float", gives_nan=True),
-    "text": Reader("_text", "str"),
-    "boolean": Reader("_boolean", "bool"),
-    "date": Reader("_date", "date"),
+    "number": Reader("_number", "is float", gives_nan=True),
+    "text": Reader("_text", "is str"),
+    "boolean": Reader("_boolean", "is bool"),
+    "date": Reader("_date", "is date"),
     "timestamp": Reader("_timestamp", None),
 }
+#: Whole numbers often come as floats, as from a pandas column with gaps.
+WHOLE_NUMBERS = Reader("_number", "in _NUMBERS", gives_nan=True)
 
 
 def reader_for(feature: Feature, *, huge: bool) -> Reader:
@@ -33,8 +35,8 @@ def reader_for(feature: Feature, *, huge: bool) -> Reader:
     if feature.type != "integer":
         return _READERS[feature.type]
     if feature.categorical:
-        return Reader("_integer", "int", gives_nan=True)
-    return Reader("_number", "float" if huge else "int", gives_nan=True)
+        return Reader("_integer", "is int", gives_nan=True)
+    return _READERS["number"] if huge else WHOLE_NUMBERS
 
 
 def python(value: object, feature: Feature | None = None) -> str:
