@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from id3gen.sql import Counting, Record, quoted
 
-from .spark_workers import SparkWorkers
+from .spark_workers import spark_workers
 
 Lists = Mapping[str, Sequence[str]]
 
@@ -199,7 +199,7 @@ SPARK = Counting(
     element="CAST(split('{list}', ',') AS ARRAY<INT>)[int({0})]",
     position="array_position(array({list}), {0})",
     arrow=lambda raw, query: raw.sql(query).toArrow(),
-    workers=SparkWorkers,
+    workers=spark_workers,
     lend=_lend_spark,
 )
 

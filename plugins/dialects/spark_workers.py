@@ -47,6 +47,11 @@ class SparkWorkers:
                 blocks.unpersist(blocking=True)
 
 
+def spark_workers(session: Any) -> SparkWorkers | None:
+    """A Spark Connect session has no context, and so no RDDs."""
+    return SparkWorkers(session) if hasattr(session, "sparkContext") else None
+
+
 def _mapped(frame: Any, function: Callable[[Iterator[bytes]], Iterable[bytes]]) -> Any:
     """Give an RDD of what a function makes of each partition's Arrow batches, all as plain bytes.
 
