@@ -9,7 +9,7 @@ from ..files import check_outputs, write_files
 from ..treefile import tree_to_json
 from .console import deliver, remark, working
 from .learn import input_files, learn_and_describe, table_and_options
-from .options import column_case_option, given, unseen_option
+from .options import column_case_option, given, name_option, unseen_option
 
 _FILES = {"python": "rules.py", "sql": "rules.sql", "json": "rules.json"}
 
@@ -21,7 +21,9 @@ _FILES = {"python": "rules.py", "sql": "rules.sql", "json": "rules.json"}
     help="The folder for tree.json, rules.py, rules.sql and rules.json.",
 )  # fmt: skip
 @click.option("--output", metavar="label,probability,rule", help="What the code gives for a row.")
-@click.option("--dialect", help="The SQL dialect. The default is that of --db, or sqlite.")
+@name_option(
+    "--dialect", "dialect", help="The SQL dialect. The default is that of --db, or sqlite."
+)
 @click.option("--form", help="The SQL form. The default is a bare expression.")
 @column_case_option
 @unseen_option

@@ -12,7 +12,7 @@ from ..errors import Id3genError
 from ..registry import registry_for
 from ..treefile import read_tree
 from .console import deliver
-from .options import FILE, column_case_option, given, plugin_option, unseen_option
+from .options import FILE, column_case_option, given, name_option, plugin_option, unseen_option
 
 _SQL_OPTIONS = ("dialect", "form", "table", "column_case", "plain")
 _PARSERS: Mapping[type, Callable[[str], object]] = {
@@ -24,8 +24,9 @@ _PARSERS: Mapping[type, Callable[[str], object]] = {
 
 @click.command("compile")
 @click.argument("tree_file", metavar="TREE.json", type=FILE)
-@click.option(
+@name_option(
     "--to",
+    "target",
     metavar="TARGET",
     help="python, sql, json, or another that `id3gen plugins` lists."
     " The default goes by the extension of -o, or else is python.",
@@ -36,7 +37,7 @@ _PARSERS: Mapping[type, Callable[[str], object]] = {
     metavar="LIST",
     help="What the code returns: label (the default), probability, rule, or several with commas.",
 )
-@click.option("--dialect", metavar="NAME", help="The SQL dialect. The default is sqlite.")
+@name_option("--dialect", "dialect", help="The SQL dialect. The default is sqlite.")
 @click.option(
     "--form",
     metavar="FORM",

@@ -14,7 +14,7 @@ from ..treefile import read_tree
 from .console import deliver, remark, working
 from .database import database_options
 from .learn import learning_options
-from .options import given, plugin_option, reading_options
+from .options import given, name_option, plugin_option, reading_options
 
 _VARIED = {
     "algorithm": click.STRING,
@@ -37,7 +37,7 @@ _VARIED = {
 @reading_options
 @database_options
 @click.option("--folds", type=int, help="Without a tree: how many folds. The default is 10.")
-@click.option("--criterion", multiple=True, metavar="NAME", help="Repeat it to compare criteria.")
+@name_option("--criterion", "criterion", multiple=True, help="Repeat it to compare criteria.")
 @click.option(
     "--vary", multiple=True, metavar="OPTION=A,B", help="Compare values, as in max-depth=3,5."
 )

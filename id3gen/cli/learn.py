@@ -18,7 +18,7 @@ from ..tree import Task, Tree
 from ..treefile import tree_to_json
 from .console import deliver, remark, working
 from .database import database_file, database_options
-from .options import FILE, combined, given, plugin_option, reading_options
+from .options import FILE, combined, given, name_option, plugin_option, reading_options
 
 if TYPE_CHECKING:
     from ..learner import HeldOut
@@ -60,7 +60,9 @@ learning_options = combined(
 table_and_options = combined(
     click.argument("data", required=False, type=click.Path(allow_dash=True, dir_okay=False)),
     click.option("--target", required=True, metavar="COLUMN", help="The column to predict."),
-    click.option("--criterion", metavar="NAME[:KEY=VALUE]", help="`id3gen plugins` lists them."),
+    name_option(
+        "--criterion", "criterion", metavar="NAME[:KEY=VALUE]", help="`id3gen plugins` lists them."
+    ),
     learning_options,
     click.option("--folds", type=int, help="Folds for the held-out score, or 0 to skip it."),
     click.option("--trace", is_flag=True, help="Print each node's entropy and features' scores."),

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..tables.reading import CHOICES, UNSEEN_CHOICES
+
+if TYPE_CHECKING:
+    from ..registry import Kind
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -24,6 +27,18 @@ def combined(*decorators: Decorator) -> Decorator:
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """Keep the options that the user set, so that defaults are stated in one place."""
     return {name: value for name, value in options.items() if value is not None and value != ()}
+
+
+def name_option(flag: str, kind: "Kind", metavar: str = "NAME", **settings: Any) -> Decorator:
+    """Take a name that a plugin has registered, which the shell can complete."""
+
+    def complete(_context: click.Context, _option: click.Parameter, typed: str) -> list[str]:
+        from ..registry import registry_for
+
+        names = (entry.item.name for entry in registry_for().entries(kind))
+        return [name for name in names if name.startswith(typed)]
+
+    return click.option(flag, metavar=metavar, shell_complete=complete, **settings)
 
 
 plugin_option = click.option(

@@ -8,7 +8,7 @@ import click
 from ..review.layout import json_text
 from ..treefile import read_tree
 from .console import deliver, remark, working
-from .options import FILE, given, plugin_option, reading_options
+from .options import FILE, given, name_option, plugin_option, reading_options
 
 
 @click.command("report")
@@ -16,7 +16,7 @@ from .options import FILE, given, plugin_option, reading_options
 @click.option("--data", type=FILE, help="Evaluate the tree on this table.")
 @click.option("--target", help="The table's column of right answers, if it was renamed.")
 @click.option("--title", help="The page's heading.")
-@click.option("--dialect", help="The dialect of the SQL on the page.")
+@name_option("--dialect", "dialect", help="The dialect of the SQL on the page.")
 @click.option("-o", "--out", type=FILE, help="Write to this file instead of standard output.")
 @click.option("--json", "as_json", is_flag=True, help="Give what the page states as JSON.")
 @plugin_option

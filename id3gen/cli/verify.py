@@ -8,7 +8,7 @@ import click
 from ..errors import Id3genError
 from ..treefile import read_tree
 from .console import deliver, working
-from .options import FILE, given, plugin_option, reading_options
+from .options import FILE, given, name_option, plugin_option, reading_options
 
 
 @click.command("verify")
@@ -17,8 +17,10 @@ from .options import FILE, given, plugin_option, reading_options
 @click.option("--data", metavar="DATA", help="A table whose rows are run as well.")
 @click.option("--db", metavar="URL", help="Run SQL on this database. Nothing is written to it.")
 @click.option("--table", metavar="NAME", help="With --db, check this table's columns and rows.")
-@click.option("--dialect", metavar="NAME", help="The dialect of SQL files that do not state it.")
-@click.option("--to", metavar="TARGET", help="The files' language, if not their extension's.")
+@name_option("--dialect", "dialect", help="The dialect of SQL files that do not state it.")
+@name_option(
+    "--to", "target", metavar="TARGET", help="The files' language, if not their extension's."
+)
 @click.option(
     "--emit-sql",
     is_flag=True,
