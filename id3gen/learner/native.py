@@ -126,10 +126,16 @@ class _FirstRunNotice(event.Listener):  # type: ignore[misc]
     told = False
 
     def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith(__package__)
+        compiled = started.data["dispatcher"]
+        ours = compiled.py_func.__module__.startswith(__package__)
         if ours and not self.told and sys.stderr.isatty():
             self.told = True
-            print("Compiling the counting loops, which later runs reuse.", file=sys.stderr)
+            reuse = (
+                ", which later runs reuse."
+                if compiled.stats.cache_path
+                else ". To keep them for later runs, set NUMBA_CACHE_DIR to a writable folder."
+            )
+            print(f"Compiling the counting loops{reuse}", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass
