@@ -8,6 +8,7 @@ from id3gen.compiler import CannotRun
 from id3gen.database import Connection, DriverMissing, QueryError, connect
 from id3gen.sql import identifier, qualified_name
 
+from .installed import installed_view_remark
 from .results import reply
 from .rows import NUMBER, Constants
 from .source import Program, Unreadable, as_written, read_program, written_dialect
@@ -42,6 +43,8 @@ def run(trial: Trial) -> Run:
                 remarks.append(f"The file reads {program.table}. It was run on {table} instead.")
             if problems := column_problems(database, table, trial.tree, tree):
                 return Run(engine, replies, problems, remarks=remarks)
+            if program.view:
+                remarks.append(installed_view_remark(database, program))
             fetched = scored_rows(database, table, program)
         except (QueryError, Unreadable) as error:
             return Run(engine, [], [str(error)], remarks=remarks)

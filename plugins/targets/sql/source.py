@@ -48,6 +48,8 @@ class Program:
     inputs: Inputs
     #: The table that the file names, as it is written there.
     table: str = ""
+    #: The view that the file creates, likewise.
+    view: str = ""
 
     def over(self, relation: str, columns: Mapping[str, str], carried: Mapping[str, str]) -> str:
         """Score a relation. `columns` gives the SQL of each feature there, by name.
@@ -87,9 +89,12 @@ def read_program(trial: Trial, dialect: Dialect) -> Program:
     start, end = len(masked) - len(masked.lstrip()), len(masked.rstrip().removesuffix(";").rstrip())
     if ";" in masked[start:end]:
         raise Unreadable("The file holds more than one statement.")
+    view = ""
     for statement in filter(None, (dialect.view, dialect.function, dialect.column)):
         if found := _pattern(statement).fullmatch(masked, start, end):
             start, end = found.span("body")
+            if statement is dialect.view:
+                view = code[slice(*found.span("name"))]
             if statement is dialect.function:
                 _check_signature(code[slice(*found.span("list"))], tree, dialect)
                 inputs = _parameters(tree, dialect)
@@ -103,7 +108,7 @@ def read_program(trial: Trial, dialect: Dialect) -> Program:
         raise Unreadable("The query has no `FROM table AS t` in which to put the rows.")
     before, after = code[: table.start(1)], code[table.end(1) :]
     named = "" if macro else code[slice(*table.span(1))]
-    return Program(dialect, results, before, after + "\n", inputs, named)
+    return Program(dialect, results, before, after + "\n", inputs, named, view)
 
 
 def _with_aliases(inputs: Inputs, code: str, dialect: Dialect) -> tuple[Inputs, str]:
@@ -145,6 +150,7 @@ def _pattern(statement: Statement) -> re.Pattern[str]:
         return r"\s*".join(pieces)
 
     opening, closing = loosely(statement.opening), loosely(statement.closing)
+    opening = opening.replace(_NAME, f"(?P<name>{_NAME})", 1)
     return re.compile(f"{opening}(?P<body>.*){closing}", re.I | re.S)
 
 
