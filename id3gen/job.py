@@ -20,6 +20,7 @@ from .scorer import Scorer, scorer_for
 from .settings import SETTING_NAMES, Settings
 from .tables import READING_OPTIONS
 from .tree import Task
+from .tree_edits import Spellings, with_spellings
 
 _TYPING_OPTIONS = ("task", "weight", "ignore", "categorical", "numeric")
 
@@ -30,6 +31,7 @@ class Job:
     settings: Settings
     scorer: Scorer
     missing_markers: tuple[str, ...]
+    spellings: Spellings
     remarks: tuple[str, ...]
     #: The options to record in tree.json.
     recorded: dict[str, object]
@@ -37,7 +39,7 @@ class Job:
     dialect: str | None
 
     def learn(self, trace: Callable[[str], object] | None = None) -> Model:
-        tree = fit(self.source, self.settings, self.scorer, trace)
+        tree = with_spellings(fit(self.source, self.settings, self.scorer, trace), self.spellings)
         training = replace(tree.training, options=self.recorded)
         tree = replace(tree, training=training, missing_markers=self.missing_markers)
         return Model(tree, (*self.remarks, *advice(tree, self.source.overview, self.settings)))
@@ -70,7 +72,8 @@ def prepare(
         task: Task = "classification" if source.overview.target.categorical else "regression"
         scorer = scorer_for(settings.criterion or settings.preset.criteria[task], task, registry)
         remarks = (*table.remarks, *left_out)
-        yield Job(source, settings, scorer, table.missing_markers, remarks, recorded, table.dialect)
+        markers, spellings = table.missing_markers, table.spellings
+        yield Job(source, settings, scorer, markers, spellings, remarks, recorded, table.dialect)
 
 
 def _plain(value: Any) -> object:

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 #: Each may import only from the lines above its own. docs/architecture.md says what they are.
 LAYERS = [
     "errors tree limits information garbage",
-    "conditions criterion discovery files hookspecs measures parameters soundness",
+    "conditions criterion discovery files hookspecs measures parameters soundness tree_edits",
     "outline registry settings tables treefile sql",
     "compiler database nested routing scaffold scorer",
     "review verification",

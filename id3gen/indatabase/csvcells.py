@@ -121,12 +121,14 @@ class CsvCells:
         return f"bool_and(CASE WHEN {read} THEN true ELSE {gap} END)"
 
     def _place(self, name: str, cells: pl.Series, repeats: pl.Series) -> Place:
+        # Spellings are merged later, among the rows that are used.
+        case = "keep" if self._head.reading.case else None
         # The other columns stay, as evidence of the decimal mark.
         table = replace(
             self._head,
             columns={**self._head.columns, name: cells},
             n_rows=len(cells),
-            reading=replace(self._head.reading, keep_rows=True),
+            reading=replace(self._head.reading, keep_rows=True, case=case),
             row_numbers=None,
             repeats=repeats.to_numpy(),
         )

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ..learner.source import Source
     from ..tables.columns import Column
     from ..tables.table import Place, Table
+    from ..tree_edits import Spellings
     from .relation import Relation
 
 #: Types a column from its cells.
@@ -22,6 +23,7 @@ class OpenTable(NamedTuple):
     #: The columns that the user typed by name.
     declared: frozenset[str]
     remarks: tuple[str, ...]
+    spellings: Spellings
     #: The SQL dialect of the user's database, where the rows are in one.
     dialect: str | None = None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,10 @@ from .opened import EngineRows, OpenTable
 
 if TYPE_CHECKING:
     from ..review.tally import Tally
+    from ..tables.columns import Column
     from ..tree import Tree
+    from ..tree_edits import Spellings
+    from .variables import Variable
 
 DATABASE_OPTIONS = ("db", "table", "query", "count_in")
 PLACES = ("auto", "memory", "database")
@@ -80,17 +83,16 @@ def open_table(data: object, target: str, **options: Any) -> Iterator[OpenTable]
             fetched, choice = relation.placed(names)
             remarks, dialect = (choice,), relation.dialect
             if not fetched:
-                with surveyed(relation, plan) as (source, found):
+                with surveyed(relation, plan) as (source, variables, found):
                     remarks = tuple(dict.fromkeys((*remarks, *relation.remarks, *found)))
-                    missing = relation.reading.missing
-                    yield OpenTable(source, missing, plan.declared, remarks, dialect)
+                    missing, spellings = relation.reading.missing, _spellings(variables)
+                    yield OpenTable(source, missing, plan.declared, remarks, spellings, dialect)
                 return
             rows, options["ignore"] = relation.fetch(names), ()
         table = training_table(rows, target, **options)
         remarks = tuple(dict.fromkeys((*remarks, *table.remarks)))
-        yield OpenTable(
-            MemorySource(table), table.missing_markers, table.declared, remarks, dialect
-        )
+        missing, spellings = table.missing_markers, _spellings(table.columns)
+        yield OpenTable(MemorySource(table), missing, table.declared, remarks, spellings, dialect)
 
 
 def tally_table(tree: Tree, data: object, target: str | None = None, **options: Any) -> Tally:
@@ -103,6 +105,10 @@ def tally_table(tree: Tree, data: object, target: str | None = None, **options: 
         from .evaluating import tally_engine_rows
 
         return tally_engine_rows(tree, rows, tree.target if target is None else target)
+
+
+def _spellings(columns: Iterable[Column | Variable]) -> Spellings:
+    return {each.feature.name: each.spellings for each in columns if each.spellings}
 
 
 def _in_engine(

@@ -3,7 +3,7 @@
 Those rules are run on a few values that stand for each column, so none is stated again here.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -49,8 +49,10 @@ def planned(rows: EngineRows, target: str, options: Mapping[str, Any]) -> tuple[
 
 
 @contextmanager
-def surveyed(relation: Relation, plan: Plan) -> Iterator[tuple[Source, list[str]]]:
-    """Give the rows that have a target and a weight above zero, and remarks on reading them."""
+def surveyed(
+    relation: Relation, plan: Plan
+) -> Iterator[tuple[Source, Sequence[Variable], list[str]]]:
+    """Give the rows that have a target and a weight above zero, their features, and remarks."""
     if not relation.n_rows:
         raise Id3genError(f"{relation.label} has no rows, so there is nothing to learn.")
     rows, fields = relation.fields(used_columns(plan))
@@ -61,10 +63,10 @@ def surveyed(relation: Relation, plan: Plan) -> Iterator[tuple[Source, list[str]
     if workers and not fault:
         with closing(Blocks(rows, workers, list(fields.values()))) as blocks:
             typed, remarks = _typed(BlockCensus(blocks), fields, plan, relation, labelled)
-            yield BlockSource.over(blocks, typed), remarks
+            yield BlockSource.over(blocks, typed), typed.variables, remarks
         return
     source, remarks = _typed(Census(rows), fields, plan, relation, labelled)
-    yield source, remarks + ([_SLOWER.format(fault)] if fault else [])
+    yield source, source.variables, remarks + ([_SLOWER.format(fault)] if fault else [])
 
 
 def used_columns(plan: Plan) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """A typed feature, tied to the SQL that reads it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..learner.source import Ints
 from ..tables.columns import Column
-from ..tree import Feature
+from ..tree import Feature, Value
 from .census import Levels, Profile
 from .fields import Field
 from .queries import Engine, rows_changed
@@ -23,6 +23,8 @@ class Variable:
     #: Several have one code where spellings were merged.
     keys: tuple[Any, ...] = ()
     codes: tuple[int, ...] = ()
+    #: As in `Column`.
+    spellings: Mapping[Value, list[Value]] | None = None
     #: How many categories there are, where they were too many to list.
     unlisted: int = 0
 
@@ -59,7 +61,8 @@ def category_variable(levels: Levels, column: Column) -> Variable:
     codes = column.values[present.to_numpy()].astype(np.int64)
     # The dict joins 0.0 and -0.0, which some engines group apart.
     by_key = dict(zip(levels.keys.filter(present), codes.tolist(), strict=True))
-    return Variable(column.feature, levels.field, tuple(by_key), tuple(by_key.values()))
+    keys = tuple(by_key)
+    return Variable(column.feature, levels.field, keys, tuple(by_key.values()), column.spellings)
 
 
 def ordered_variable(engine: Engine, feature: Feature, field: Field, profile: Profile) -> Variable:

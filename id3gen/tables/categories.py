@@ -7,7 +7,7 @@ from unicodedata import is_normalized, normalize
 import numpy as np
 import polars as pl
 
-from ..tree import Feature
+from ..tree import Feature, Value
 from .columns import Column, look_up
 from .table import Place, shown
 from .values import Coded, Ordered, Typed, from_floats
@@ -101,10 +101,13 @@ def settle_spellings(column: Column, place: Place, is_target: bool = False) -> C
     else:
         problem = f"{shown(odd)} and {shown(common)} differ only in {how}."
     if choice == "merge":
-        place.remarks.append(
-            f"{place.at(row)}: {problem} They were merged; the rules know only {shown(common)}."
-        )
-        return learned_column(coded.renamed([usual[key] for key in keys]), feature.name)
+        outcome = f"are the label {shown(common)}" if is_target else "take the same branch"
+        place.remarks.append(f"{place.at(row)}: {problem} They were merged, so both {outcome}.")
+        spellings: dict[Value, list[Value]] = {}
+        for key, category in zip(keys, feature.categories, strict=True):
+            spellings.setdefault(usual[key], []).append(category)
+        merged = learned_column(coded.renamed([usual[key] for key in keys]), feature.name)
+        return Column(merged.feature, merged.values, spellings)
     if not place.table.typed and (is_target or len(keys) <= _FEW_CATEGORIES):
         advice = "Make them one value with --case merge, or keep them apart with --case keep."
         raise place.error(row, f"{problem} {advice}")

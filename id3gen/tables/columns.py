@@ -1,5 +1,6 @@
 """Typed columns as NumPy arrays: what the reader hands to the learner and to prediction."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,8 @@ class Column:
 
     feature: Feature
     values: NDArray[Any]
+    #: Where spellings were merged, all those that each category stands for.
+    spellings: Mapping[Value, list[Value]] | None = None
 
 
 @dataclass(frozen=True)
