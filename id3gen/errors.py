@@ -10,13 +10,13 @@ class Id3genError(ValueError):
     """Bad input or usage. The message names the cause and the remedy."""
 
 
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> Id3genError:
+def unknown_name(kind: str, name: str, known: Iterable[str], remedy: str = "") -> Id3genError:
     """Describe a name that is not among `known`, with the nearest one as a suggestion."""
     names = list(known)
     by_folded = {each.casefold(): each for each in names}
     if nearest := get_close_matches(name.casefold(), by_folded, n=1):
         return Id3genError(f"No {kind} named {name!r}. Did you mean {by_folded[nearest[0]]!r}?")
-    return Id3genError(f"No {kind} named {name!r}. Choose from: {listed(names)}.")
+    return Id3genError(f"No {kind} named {name!r}. {remedy or f'Choose from: {listed(names)}.'}")
 
 
 def listed(values: Iterable[object], most: int = _NAMES_LISTED) -> str:

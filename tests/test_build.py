@@ -46,3 +46,23 @@ def test_a_failure_leaves_earlier_outputs_whole(tmp_path):
     result = build(tmp_path, "--max-depth", "1", "--form", "function")
     assert result.exit_code == 2
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "remedy"),
+    [
+        (["learn", CREDIT, "--target", "Status"], "rules.py", "id3gen compile tree.json -o"),
+        (["report", "tree.json"], "report.pdf", "in .html"),
+    ],
+)
+def test_a_file_named_for_another_format_is_left_alone(command, name, remedy, tmp_path):
+    (path := tmp_path / name).write_text("mine")
+    result = CliRunner().invoke(main, [*command, "-o", str(path)])
+    assert (result.exit_code, path.read_text()) == (2, "mine")
+    assert remedy in result.stderr
+
+
+def test_an_absent_column_is_not_mistaken_for_another_that_the_tree_tests():
+    row = dict.fromkeys(["Seniority", "Records", "Job", "Home", "Assets", "Time"])
+    with pytest.raises(id3gen.Id3genError, match=r"^No column named 'Income'. The tree tests it"):
+        id3gen.learn(CREDIT, "Status").predict([row])

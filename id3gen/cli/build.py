@@ -50,6 +50,8 @@ def command(
     table = options["table"]
     if options["db"] is None or options["query"] is not None:
         options["table"] = None
+    elif form is None and (output or "label") in ("label", "rule"):
+        form = "expression"  # As from a file, where --table alone would mean a SELECT.
     model, summary, own_dialect = learn_and_describe(data, **options)
     dialect = dialect or own_dialect
     plugins = options["plugins"]

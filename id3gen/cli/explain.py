@@ -1,6 +1,7 @@
 """`id3gen explain`"""
 
 import csv
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,9 @@ _ONE_ROW = {"separator": ",", "encoding": "utf-8", "header_row": 1, "keep_rows":
 @click.command("explain")
 @click.argument("tree_file", metavar="TREE", type=FILE)
 @click.argument("data", required=False, type=click.Path(allow_dash=True, dir_okay=False))
-@click.option("--row", "rows", type=int, multiple=True, help="Only this row. The first one is 1.")
+@click.option(
+    "--row", "rows", type=int, multiple=True, help="Only this row, numbered as in messages."
+)
 @click.option(
     "--set",
     "settings",
@@ -51,6 +54,7 @@ def command(
     with working("Explaining"):
         if data is None:
             table = read_table(_as_csv(tree, settings), **given(reading) | _ONE_ROW)
+            table = replace(table, row_numbers=None)
         else:
             table = read_table(data, **given(reading))
         explanations = list(explain_rows(tree, table, rows))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
+from shlex import quote
 from textwrap import fill
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from ..errors import counted
+from ..errors import Id3genError, counted
 from ..files import check_outputs
 from ..model import Model
 from ..review import tree_text
@@ -78,12 +79,24 @@ table_and_options = combined(
 def command(data: str | None, out: Path | None, **options: Any) -> None:
     """Learn a tree from a table."""
     inputs = input_files(data, options)
+    if out and out.suffix.lower() != ".json":
+        _refuse_code_file(out, options["plugins"])
     check_outputs([out] if out else [], inputs=inputs)
     model, summary, _ = learn_and_describe(data, **options)
     if out:
         deliver(tree_to_json(model.tree), out, inputs=inputs)
     deliver(summary)
     remark(f"Wrote {out}." if out else "Nothing was saved. To keep the tree, add -o tree.json.")
+
+
+def _refuse_code_file(out: Path, plugins: tuple[Path, ...]) -> None:
+    from ..registry import registry_for
+
+    if out.suffix.lower() in (each.extension for each in registry_for(plugins).targets().values()):
+        raise Id3genError(
+            f"learn saves the tree as JSON, which {out} is not. "
+            f"Use -o tree.json, and then: id3gen compile tree.json -o {quote(str(out))}"
+        )
 
 
 def input_files(data: str | None, options: dict[str, Any]) -> list[object]:

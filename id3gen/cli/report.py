@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..errors import Id3genError
 from ..review.layout import json_text
 from ..treefile import read_tree
 from .console import deliver, remark, working
@@ -25,6 +26,11 @@ def command(tree_file: Path, out: Path | None, as_json: bool, **options: Any) ->
     """Write one self-contained HTML page about a tree, to send to whoever approves it."""
     from ..review.report import report_contents, report_html
 
+    if out and not as_json and out.suffix.lower() not in ("", ".html", ".htm"):
+        raise Id3genError(
+            f"The report is a web page, so end {out} in .html. "
+            "A browser can print it to PDF, and --json gives it as data."
+        )
     tree = read_tree(tree_file)
     with working("Writing the report"):
         contents = report_contents(tree, **given(options))

@@ -1,5 +1,6 @@
 """From a tree to text. Nothing here knows of learning, or loads NumPy."""
 
+from ..tree_edits import with_names
 from .filters import comment, identifier, identifiers, literal, to_json
 from .render import compile_tree
 from .target import CannotRun, Compilation, Reply, Row, Run, Target, Trial
@@ -21,4 +22,5 @@ __all__ = [
     "literal",
     "to_json",
     "walk",
+    "with_names",
 ]

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..errors import Id3genError, counted, listed
 from ..outline import Answer
 from ..tree import Task, Tree, Value
+from ..tree_edits import with_names
 from .layout import Result, aligned, paragraphs
 from .options import check_table_options
 from .overlap import Overlap, overlaps, overlaps_of
@@ -112,7 +113,11 @@ def compare_trees(
         raise Id3genError(f"The old tree is for {old.task} and the new one for {new.task}.")
     if not tolerance >= 0 or (tolerance and old.classes):
         raise Id3genError("A tolerance is a number from 0 up, and only for regression trees.")
+    recased = _recased(old, new)
+    new = with_names(new, recased)
     shared, remarks = (None, []) if data is None else _shared_rows(old, new, data, reading)
+    if recased:
+        remarks.append(f"Took the new tree's {listed(recased)} for {listed(recased.values())}.")
     if old.target != new.target:
         remarks.append(f"The old tree predicts {old.target!r} and the new one {new.target!r}.")
     if markers := set(old.missing_markers) ^ set(new.missing_markers):
@@ -141,6 +146,16 @@ def compare_trees(
         regions=regions,
         remarks=tuple(remarks),
     )
+
+
+def _recased(old: Tree, new: Tree) -> dict[str, str]:
+    """Give the old name of each tested column that has only changed its letter case."""
+    ours, theirs = ([each.name for each in tree.features] for tree in (old, new))
+    repeats = Counter(name.casefold() for name in (*ours, *theirs))
+    gone = {name.casefold(): name for name in set(ours).difference(theirs)}
+    tested = {each.name.casefold() for tree in (old, new) for each in tree.tested_features()}
+    keys = ((name, name.casefold()) for name in theirs)
+    return {name: gone[k] for name, k in keys if k in gone and k in tested and repeats[k] == 2}
 
 
 def _ranked(found: list[Overlap], shared: Counter[tuple[int, int]] | None) -> tuple[Change, ...]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from datetime import date
-from itertools import count
 from math import isnan
 from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
 from ..conditions import Region
-from ..errors import Id3genError, counted
+from ..errors import counted
 from ..tree import Feature, Tree, Value
 from .branches import Branch, branches, leaf_paths
 from .layout import Result
@@ -53,7 +52,7 @@ class Reason(Struct, frozen=True, gc=False):
 
 
 class Explanation(Result, frozen=True):
-    #: Counted from 1.
+    #: As messages number it: as a spreadsheet shows a CSV or xlsx file, and otherwise from 1.
     row: int
     target: str
     prediction: Value
@@ -87,19 +86,15 @@ def as_one_row(data: Any) -> Mapping[str, object] | None:
 def explain_rows(
     tree: Tree, data: object, numbers: Sequence[int] = (), **reading: Any
 ) -> Iterator[Explanation]:
-    """Explain the rows with these numbers, counted from 1, or else every row."""
+    """Explain the rows with these numbers, or else every row."""
     import numpy as np
 
     from ..tables import python_rows, read_table
     from .scoring import route, rules_by_node
 
     table = read_table(data, **reading)
-    for number in numbers:
-        if not 1 <= number <= table.n_rows:
-            rows = counted(table.n_rows, "row")
-            raise Id3genError(f"There is no row {number}: the table has {rows}, counted from 1.")
     if numbers:
-        table = table.take(np.array(numbers) - 1)
+        table = table.take(np.array([table.position(number) for number in numbers]))
     leaves, _ = route(tree, table)
     features = tree.tested_features()
     values = python_rows(table, features, tree.missing_markers)
@@ -107,7 +102,7 @@ def explain_rows(
     paths = {branch.first_rule: (branch, path) for branch, path in leaf_paths(branches(tree)[0])}
     rules = rules_by_node(tree)
     worded: dict[int, list[tuple[str, str]]] = {}
-    for number, leaf, row in zip(numbers or count(1), leaves.tolist(), values, strict=False):
+    for position, (leaf, row) in enumerate(zip(leaves.tolist(), values, strict=True)):
         rule = rules[leaf]
         branch, path = paths[rule]
         if rule not in worded:
@@ -115,7 +110,7 @@ def explain_rows(
         reasons = tuple(
             _reason(name, condition, row[name], known.get(name)) for name, condition in worded[rule]
         )
-        yield _explanation(tree, number, branch, reasons)
+        yield _explanation(tree, table.row_number(position), branch, reasons)
 
 
 def as_columns(explanations: Sequence[Explanation]) -> "list[pl.Series]":

@@ -38,6 +38,11 @@ GAP_WORDS = (
     *("--", "–", "—", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 )
 _LIKELY_GAPS = {"na", "n/a", "nan", "null", "<na>", "\\n", "?", "#n/a"}
+#: It names no column, so that a file with padding everywhere gets it once.
+_TRIMMED = (
+    "Spaces around text were passed over. Generated code matches text exactly, "
+    "so trim what you pass to it."
+)
 _SAMPLE = 50
 Mask = NDArray[np.bool_]
 
@@ -138,7 +143,9 @@ class Cells:
         levels = self.texts.to_list()
         if levels == self.coded.levels:
             return self.coded
-        pairs = zip(self.coded.levels, levels, strict=True)
+        pairs = list(zip(self.coded.levels, levels, strict=True))
+        if any(text and text != raw and raw not in known for raw, text in pairs):
+            self.place.remarks.append(_TRIMMED)
         return self.coded.renamed([raw if raw in known else text for raw, text in pairs])
 
     def as_booleans(self, remedy: str) -> Coded:

@@ -84,9 +84,8 @@ def _guess_numbers(cells: Cells, lenient: bool, remedy: str) -> Typed | None:
         )
     if not lenient and _have_one_unit(cells):
         row, text = cells.first(cells.present & ~cells.numeric)
-        raise place.error(
-            row, f"{shown(text)} is a number with a unit, like most of the column. {remedy}."
-        )
+        problem = f"{shown(text)} is a number with a unit, like most of the column"
+        raise place.error(row, f"{problem}. Only bare numbers are read as numbers. {remedy}.")
     if lenient or not cells.numeric.any():
         return None
     if 2 * cells.counts[cells.numeric].sum() > cells.counts[cells.present].sum():

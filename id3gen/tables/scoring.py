@@ -1,6 +1,6 @@
 """Reads a table's columns as a model typed them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -27,6 +27,7 @@ from .values import (
 )
 
 _VALUES_SHOWN = 5
+_ADD_IT = "The tree tests it, so add it to the table."
 _PLURALS = {"text": "text", "integer": "numbers"}
 
 
@@ -51,12 +52,16 @@ def scoring_table(
         {column.feature.name: column for column, _ in read},
         table.n_rows,
         {column.feature.name: counts for column, counts in read if counts},
-        tuple(remarks),
+        tuple(dict.fromkeys(remarks)),
     )
 
 
 def python_rows(
-    data: object, features: Iterable[Feature], missing_markers: Sequence[str] = (), **reading: Any
+    data: object,
+    features: Iterable[Feature],
+    missing_markers: Sequence[str] = (),
+    remark: Callable[[list[str]], object] = lambda remarks: None,
+    **reading: Any,
 ) -> list[dict[str, object]]:
     """Give each row as a program would pass it to generated code, with None for gaps."""
     table = read_table(data, **reading)
@@ -66,6 +71,7 @@ def python_rows(
         levels = [*(_program_value(feature, coded, level) for level in coded.levels), None]
         for row, code in zip(rows, coded.codes.tolist(), strict=True):
             row[feature.name] = levels[code]
+        remark(place.remarks)
     return rows
 
 
@@ -85,8 +91,10 @@ def _places(
     # An empty list has no names to look a column up in.
     nameless = not table.n_rows and not table.columns
     places: dict[str, tuple[Feature, Place]] = {}
+    features = list(features)
+    taken = {name for feature in features for name in table.matches(feature.name)}
     for feature in features:
-        name = feature.name if nameless else table.find(feature.name)
+        name = feature.name if nameless else table.find(feature.name, taken, _ADD_IT)
         if name in places and (other := places[name][0].name) != feature.name:
             raise Id3genError(
                 f"The model reads both {other!r} and {feature.name!r}, "

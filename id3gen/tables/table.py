@@ -1,8 +1,9 @@
 """A table as its source gave it, and the way that messages point into it."""
 
 import os
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -57,16 +58,20 @@ class Table:
             return [name]
         return self._by_folded_name.get(name.strip().casefold(), [])
 
-    def find(self, name: object) -> str:
-        """Give the table's spelling of a column's name, which may differ in letter case."""
+    def find(self, name: object, taken: Container[str] = (), remedy: str = "") -> str:
+        """Give the table's spelling of a column's name, which may differ in letter case.
+
+        The error for an absent one suggests none that is `taken`.
+        """
         name = str(name)
         matches = self.matches(name)
         if len(matches) == 1:
             return matches[0]
         if matches:
             raise Id3genError(f"{name!r} could mean column {matches[0]!r} or {matches[1]!r}.")
-        error = unknown_name("column", name, self.columns)
-        if self.header_row is None or "Did you mean" in str(error):
+        free = [each for each in self.columns if each not in taken]
+        error = unknown_name("column", name, free, remedy if taken else "")
+        if self.header_row is None or taken or "Did you mean" in str(error):
             raise error
         other = "--separator" if self.separator else "--sheet"
         raise Id3genError(
@@ -79,6 +84,16 @@ class Table:
 
     def row_number(self, position: int) -> int:
         return position + 1 if self.row_numbers is None else int(self.row_numbers[position])
+
+    def position(self, row_number: int) -> int:
+        position = bisect_left(range(self.n_rows), row_number, key=self.row_number)
+        if position < self.n_rows and self.row_number(position) == row_number:
+            return position
+        if not self.n_rows:
+            raise Id3genError(f"There is no row {row_number}: the table has no rows.")
+        first, last = self.row_number(0), self.row_number(self.n_rows - 1)
+        how = ", as a spreadsheet numbers them" if self.header_row else ""
+        raise Id3genError(f"Row {row_number} holds no data. The rows are {first} to {last}{how}.")
 
     def take(self, rows: Rows) -> "Table":
         """Keep some rows, which messages go on calling by their first numbers."""

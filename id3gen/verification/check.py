@@ -1,9 +1,10 @@
 """Has each file's target run it, and compares the replies with the tree's."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..compiler import CannotRun, Row, Target, Trial
 from ..compiler.lookup import blamed_on, target_for_file
@@ -22,6 +23,12 @@ File = str | PathLike[str]
 _RUNNER_OPTIONS = ("dialect", "db", "table")
 
 
+class _OwnRows(NamedTuple):
+    rows: Sequence[Row] = ()
+    #: On what reading changed, since the code is given the rows as they were read.
+    remarks: Sequence[str] = ()
+
+
 def verify(
     tree: Tree,
     files: File | Iterable[File],
@@ -36,12 +43,13 @@ def verify(
     `options` are `dialect`, `db` and `table` for the runners, and the options for reading `data`.
     """
     verdicts, registry = [], registry_for(plugins)
-    for target, trial, n_own, routes in _trials(tree, files, data, registry, to, options):
+    for target, trial, own, routes in _trials(tree, files, data, registry, to, options):
         try:
             if target.runner is None:
                 raise CannotRun(f"The target {target.name!r} has no runner to check it with.")
             with blamed_on(target, trial.registry):
-                verdicts.append(judge(trial, target.runner(trial), n_own, routes))
+                verdict = judge(trial, target.runner(trial), len(own.rows), routes)
+            verdicts.append(replace(verdict, remarks=(*verdict.remarks, *own.remarks)))
         except CannotRun as reason:
             verdicts.append(Verdict(trial.path, not_run=str(reason)))
     if options.get("table") and all(each.passed and not each.table_rows for each in verdicts):
@@ -76,8 +84,8 @@ def _trials(
     registry: Registry,
     to: str | None,
     options: Mapping[str, Any],
-) -> Iterator[tuple[Target, Trial, int, list[Route]]]:
-    """Yield a trial for each file, the number of the user's rows, which lead, and the routes."""
+) -> Iterator[tuple[Target, Trial, _OwnRows, list[Route]]]:
+    """Yield a trial for each file, the user's rows, which lead, and the routes."""
     from ..tables import READING_OPTIONS
 
     given = {name: value for name, value in options.items() if value is not None}
@@ -95,15 +103,15 @@ def _trials(
         registry.target(to) if to else target_for_file(registry, path, code)
         for path, code in zip(paths, codes, strict=True)
     ]
-    own = [] if data is None else _own_rows(tree, data, given)
+    own = _OwnRows() if data is None else _own_rows(tree, data, given)
     with collector_paused():
         prober = Prober(tree)
-    shared = [*own, *prober.rows]
-    routes = routes_of(tree, own) + routes_of(tree, prober.rows)
+    shared = [*own.rows, *prober.rows]
+    routes = routes_of(tree, own.rows) + routes_of(tree, prober.rows)
     for path, code, target in zip(paths, codes, targets, strict=True):
         suspects = prober.suspects(code)
         trial = Trial(tree, path, code, shared + suspects, for_runner, registry)
-        yield target, trial, len(own), routes + routes_of(tree, suspects)
+        yield target, trial, own, routes + routes_of(tree, suspects)
 
 
 def _read_code(path: Path) -> str:
@@ -114,14 +122,16 @@ def _read_code(path: Path) -> str:
         raise Id3genError(f"{path} is not UTF-8 text. Compile it again.") from None
 
 
-def _own_rows(tree: Tree, data: object, reading: Mapping[str, Any]) -> Sequence[Row]:
+def _own_rows(tree: Tree, data: object, reading: Mapping[str, Any]) -> _OwnRows:
     from ..tables import python_rows
 
     features = tree.tested_features()
-    rows: list[dict[str, Any]] = python_rows(data, features, tree.missing_markers, **reading)
+    remarks: list[str] = []
+    markers = tree.missing_markers
+    rows: list[dict[str, Any]] = python_rows(data, features, markers, remarks.extend, **reading)
     for name in (feature.name for feature in features if feature.utc):
         for row in rows:
             row[name] = row[name] and row[name].replace(tzinfo=None)
     if not rows:
         raise Id3genError("The data has no rows to verify on. Give another table, or none.")
-    return rows
+    return _OwnRows(rows, list(dict.fromkeys(remarks)))

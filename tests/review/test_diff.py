@@ -145,3 +145,11 @@ def test_trees_that_cannot_be_compared():
         both("a", "b").diff(both("a", "b"), tolerence=1)
     with pytest.raises(Id3genError, match="regression"):
         both("a", "b").diff(Model(TREES["regression"]))
+
+
+def test_a_column_in_another_letter_case_is_the_same_column():
+    old, new = (from_dict({name: {"a": "yes", "b": "no"}}) for name in ("Plan", "plan"))
+    difference = old.diff(new, [{"PLAN": "a"}])
+    assert (difference.same, difference.changed) == (True, 0)
+    assert difference.remarks == ("Took the new tree's 'plan' for 'Plan'.",)
+    assert not old.diff(from_dict({"plans": {"a": "yes", "b": "no"}})).same

@@ -51,9 +51,11 @@ def test_one_row_from_the_command_line(run):
 def test_rows_of_a_file(run):
     LOANS.save("tree.json")
     pl.DataFrame({"home": ["own", "rent"], "income": [1, 500]}).write_csv("new.csv")
-    (second,) = json.loads(run("explain", "tree.json", "new.csv", "--row", 2, "--json").stdout)
-    assert (second["row"], second["rule"], second["reasons"][1]["value"]) == (2, 2, 500)
-    assert "has 2 rows" in run("explain", "tree.json", "new.csv", "--row", 3, status=2).stderr
+    (second,) = json.loads(run("explain", "tree.json", "new.csv", "--row", 3, "--json").stdout)
+    assert (second["row"], second["rule"], second["reasons"][1]["value"]) == (3, 2, 500)
+    for absent in (1, 4):
+        refused = run("explain", "tree.json", "new.csv", "--row", absent, status=2)
+        assert "rows are 2 to 3, as a spreadsheet" in refused.stderr
     run("explain", "tree.json", "new.csv", "-o", "why.csv")
-    assert pl.read_csv("why.csv").row(0) == (1, "good", 3, "home is own")
+    assert pl.read_csv("why.csv").row(0) == (2, "good", 3, "home is own")
     run("explain", "tree.json", "new.csv", "-o", "new.csv", status=2)

@@ -70,6 +70,30 @@ def test_an_engine_out_of_reach_does_not_pass(dialect, tmp_path):
     assert "--emit-sql" in verdict.not_run
 
 
+@pytest.mark.parametrize("output", ["label", "label,probability,rule"])
+def test_the_installed_view_is_compared_with_the_file(engine, tmp_path, output):
+    table = engine.load([Feature("Income", "number")], [{"Income": 99.0}, {"Income": 105.0}])
+    code = sql_for(engine, INCOME, form="view", table=table, output=output)
+
+    def remarks(code):
+        verdict = verdict_on(code, INCOME, tmp_path, db=engine.db, table=table)
+        assert verdict.passed, verdict.report()
+        return " ".join(verdict.remarks)
+
+    assert "has no view" in remarks(code)
+    engine.execute(code.replace("104.25", "106"))
+    assert "DIFFERS from this file on 1 of its rows" in remarks(code)
+    engine.execute(f"DROP VIEW {table}_predictions")
+    engine.execute(code)
+    assert "gives this file's answers" in remarks(code)
+
+
+def test_a_table_makes_a_query_the_default_form():
+    assert compile_tree(INCOME, "sql", table="a") == compile_tree(
+        INCOME, "sql", table="a", form="select"
+    )
+
+
 def test_the_users_table_is_scored_row_by_row(engine, tmp_path):
     rows, table = loaded_probes(engine, TREE)
     code = sql_for(engine, TREE, form="view", table=table, output="label,rule")

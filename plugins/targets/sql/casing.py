@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from msgspec.structs import replace
-
 from id3gen import Id3genError, Tree
+from id3gen.compiler import with_names
 from id3gen.sql import Dialect
 
 # ASCII letters only, as PostgreSQL folds a name without quotes in a UTF-8 database.
@@ -30,14 +29,7 @@ def in_case(tree: Tree, case: str | None) -> Tree:
                 f"--column-case {case} gives the columns {twin!r} and {feature.name!r} one name."
                 " Rename one and learn again."
             )
-    features = (replace(each, name=folded(each.name, case)) for each in tree.features)
-    nodes = (
-        replace(node, test=replace(node.test, feature=folded(node.test.feature, case)))
-        if node.test
-        else node
-        for node in tree.nodes
-    )
-    return replace(tree, features=tuple(features), nodes=tuple(nodes))
+    return with_names(tree, {each.name: folded(each.name, case) for each in tree.features})
 
 
 def case_that_finds(dialect: Dialect, tree: Tree, columns: Iterable[str]) -> str | None:

@@ -48,7 +48,7 @@ def context(compilation: Compilation) -> Mapping[str, object]:
     compilation = replace(compilation, tree=tree)
     dialect = compilation.registry.dialect(options["dialect"])
     results = result_columns(tree, compilation.outputs, dialect)
-    form = _form(options["form"], dialect, len(results))
+    form = _form(options["form"] or ("select" if options["table"] else None), dialect, len(results))
     is_query = form in ("select", "view") or len(results) > 1
     refuse_twin_names(tree, dialect)
     shape = list(arms(compilation.outline, dialect.limits.nesting))
