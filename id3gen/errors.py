@@ -14,7 +14,8 @@ def unknown_name(kind: str, name: str, known: Iterable[str], remedy: str = "") -
     """Describe a name that is not among `known`, with the nearest one as a suggestion."""
     names = list(known)
     by_folded = {each.casefold(): each for each in names}
-    if nearest := get_close_matches(name.casefold(), by_folded, n=1):
+    # A remedy is worth more than a distant guess.
+    if nearest := get_close_matches(name.casefold(), by_folded, 1, 0.75 if remedy else 0.6):
         return Id3genError(f"No {kind} named {name!r}. Did you mean {by_folded[nearest[0]]!r}?")
     return Id3genError(f"No {kind} named {name!r}. {remedy or f'Choose from: {listed(names)}.'}")
 
