@@ -14,7 +14,7 @@ import id3gen
 ROOT = Path(__file__).parents[1]
 #: Each may import only from the lines above its own. docs/architecture.md says what they are.
 LAYERS = [
-    "errors tree limits information garbage",
+    "errors tree limits information garbage markers",
     "conditions criterion discovery files hookspecs measures parameters soundness tree_edits",
     "outline registry settings tables treefile sql",
     "compiler database nested routing scaffold scorer",

@@ -71,7 +71,10 @@ def command(
     remark(f"Wrote {', '.join(map(str, files))}.")
     with working("Verifying"):
         db = options["db"] if dialect == own_dialect else None
-        verdicts = verify(model.tree, code, **given({"plugins": plugins, "db": db}))
+        # SQL that reads the table learned from would meet the gaps that --missing named.
+        at_risk = db and model.tree.missing_markers and form != "expression"
+        checks = {"plugins": plugins, "db": db, "table": options["table"] if at_risk else None}
+        verdicts = verify(model.tree, code, **given(checks))
     for verdict in verdicts:
         remark(verdict.report())
     if any(verdict.failed for verdict in verdicts):

@@ -10,8 +10,9 @@ import polars as pl
 
 from ..database import TableColumn
 from ..errors import Id3genError
+from ..markers import marked_values
 from ..sql import Kind, equality_key, holds, identifier
-from ..tables.values import EXACT_INTEGERS
+from ..tables.values import EXACT_INTEGERS, on_scale
 from .queries import NULL, Engine, Item, Output, Rows
 
 #: The alias of the user's table.
@@ -120,12 +121,12 @@ def _readers(
     found = (sql for key, sql in counting.readers.items() if re.search(key, f"{kind} {type_name}"))
     read = next(found, "{0}").format(column)
     value = dialect.as_double.format(read)
+    marked = (float(on_scale(each)) for each in marked_values(markers, kind))
+    gaps = [each for each in marked if holds(dialect, each, "number")]
     if kind not in ("integer", "number"):
-        return value, None if kind == "date" else read
+        return _unless(engine, value, gaps), None if kind == "date" else read
     if kind == "number":
         value = counting.without_nan.format(value)
-    numbers = pl.Series(markers, dtype=pl.String).cast(pl.Float64, strict=False)
-    gaps = [n for n in numbers.drop_nulls().drop_nans() if holds(dialect, n, "number")]
     exact = kind == "integer" or (not counting.kinds_in and re.search("dec|numeric", type_name))
     return _unless(engine, value, gaps), column if exact else None
 

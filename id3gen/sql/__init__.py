@@ -1,5 +1,6 @@
 """How SQL engines differ, and exact spellings of names, values and conditions for each."""
 
+from ..markers import marked_values
 from .counting import Counting, Pack, Scan, Workers
 from .dialect import Dialect, Kind, Limits, Statement, kind_of
 from .driver import Address, Driver, Hazard, Record, cursor_rows
@@ -42,6 +43,7 @@ __all__ = [
     "identifier",
     "kind_of",
     "literal",
+    "marked_values",
     "missing_sql",
     "order_key",
     "python_value",

@@ -1,16 +1,19 @@
 """Encodes categories for learning and for scoring."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from typing import Any
 from unicodedata import is_normalized, normalize
 
 import numpy as np
 import polars as pl
 
+from ..markers import marked_values
 from ..tree import Feature, Value
 from .columns import Column, look_up
 from .table import Place, shown
-from .values import Coded, Ordered, Typed, from_floats
+from .values import Coded, Ordered, Typed, from_floats, on_scale
 
 _FIRST_ROWS = 4096
 #: Codes are widened this many at a time, which keeps them in the cache.
@@ -21,17 +24,18 @@ _FEW_CATEGORIES = 100
 
 
 def without_markers(values: Typed, markers: Sequence[str]) -> Typed:
-    """Turn the values that the user named into gaps, be they text or numbers such as -999."""
-    if not markers:
+    """Turn the values that the user named into gaps, be they text or such as -999."""
+    if not markers or not (marked := marked_values(markers, values.type)):
         return values
-    gaps: set[object] = set(markers)
-    if values.type in ("number", "integer"):
-        numbers = pl.Series(markers).cast(pl.Float64, strict=False).drop_nulls().to_list()
-        if isinstance(values, Ordered):
-            marked = np.isin(values.numbers, numbers)
-            return from_floats(np.where(marked, np.nan, values.numbers)) if marked.any() else values
-        gaps = set(numbers)
-    if isinstance(values, Ordered) or gaps.isdisjoint(values.levels):
+    if isinstance(values, Ordered):
+        keys = values.numbers if values.exact is None else values.exact
+        if not (found := np.isin(keys, list(map(on_scale, marked)))).any():
+            return values
+        numbers = np.where(found, np.nan, values.numbers)
+        dated = values.type in ("date", "timestamp")
+        return replace(values, numbers=numbers, gaps=True) if dated else from_floats(numbers)
+    gaps = {each.isoformat() if isinstance(each, date) else each for each in marked}
+    if gaps.isdisjoint(values.levels):
         return values
     return values.renamed([None if level in gaps else level for level in values.levels])
 

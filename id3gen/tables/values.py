@@ -145,6 +145,13 @@ def from_moments(moments: NDArray[np.datetime64], utc: bool = False) -> Ordered:
     return Ordered("timestamp", numbers, gaps, utc, exact if errors.any() else None)
 
 
+def on_scale(value: float | date) -> float:
+    """Give one number, date or timestamp as `Ordered` holds it, but with no rounding."""
+    if isinstance(value, datetime):
+        return (value - EPOCH) // MICROSECOND
+    return (value - EPOCH.date()).days if isinstance(value, date) else value
+
+
 def from_texts(texts: pl.Series) -> Coded:
     """Number the distinct values of a Polars text column."""
     categories = pl.Categories.random()

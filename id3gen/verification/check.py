@@ -124,10 +124,12 @@ def _read_code(path: Path) -> str:
 
 def _own_rows(tree: Tree, data: object, reading: Mapping[str, Any]) -> _OwnRows:
     from ..tables import python_rows
+    from ..tables.reading import reading_from
+    from ..tables.training import marker_remarks
 
     features = tree.tested_features()
-    remarks: list[str] = []
     markers = tree.missing_markers
+    remarks = marker_remarks([*markers, *reading_from(reading).missing])
     rows: list[dict[str, Any]] = python_rows(data, features, markers, remarks.extend, **reading)
     for name in (feature.name for feature in features if feature.utc):
         for row in rows:

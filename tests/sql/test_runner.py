@@ -1,6 +1,7 @@
 """`verify` on SQL: edited files, the user's own table, and the self-checking query."""
 
 import math
+from datetime import date
 
 import pytest
 from engines import on
@@ -88,6 +89,28 @@ def test_the_installed_view_is_compared_with_the_file(engine, tmp_path, output):
     assert "gives this file's answers" in remarks(code)
 
 
+@pytest.mark.parametrize(
+    ("feature", "threshold", "usual", "marker", "stored"),
+    [
+        (Feature("x", "integer"), 5, 7, "-999", -999),
+        (Feature("x", "number"), 5.5, 7.5, "-99.9", -99.9),
+        (Feature("x", "date"), "2020-01-01", date(2021, 1, 1), "1970-01-01", date(1970, 1, 1)),
+        (Feature("x", "text", True), None, "N/A", "n/a", "n/a"),
+    ],
+)
+def test_a_table_that_holds_a_named_gap_fails(
+    engine, tmp_path, feature, threshold, usual, marker, stored
+):
+    tree = cut(feature, threshold) if threshold else pick([usual])
+    tree = replace(tree, missing_markers=("unused", marker))
+    table = engine.load([feature], [{"x": usual}, {"x": stored}])
+    code = sql_for(engine, tree)
+    verdict = verdict_on(code, tree, tmp_path, db=engine.db, table=table)
+    assert "in 1 of its rows, which --missing made a gap" in verdict.report()
+    view = converted(engine, table, verdict)
+    assert verdict_on(code, tree, tmp_path, db=engine.db, table=view).passed
+
+
 def test_a_table_makes_a_query_the_default_form():
     assert compile_tree(INCOME, "sql", table="a") == compile_tree(
         INCOME, "sql", table="a", form="select"
@@ -141,7 +164,7 @@ def test_plain_sql_on_a_column_that_ignores_case_fails(engine, tmp_path):
 def converted(engine, table, verdict):
     """Make the view that a verdict's one problem recommends for the column x."""
     (problem,) = verdict.problems
-    assert problem.startswith("The column 'x' has the type")
+    assert problem.startswith(("The column 'x' has the type", "The column 'x' holds"))
     view = engine.fresh_name("view")
     conversion = problem.partition("in a view: ")[2]
     engine.execute(f"CREATE VIEW {view} AS SELECT id, {conversion} AS x FROM {table}")

@@ -5,7 +5,18 @@ from difflib import get_close_matches
 
 from id3gen import Feature, Reply, Tree
 from id3gen.database import Connection, TableColumn
-from id3gen.sql import Kind, identifier, kind_of, python_value, qualified_name, reader
+from id3gen.sql import (
+    Kind,
+    equality_key,
+    holds,
+    identifier,
+    kind_of,
+    literal,
+    marked_values,
+    python_value,
+    qualified_name,
+    reader,
+)
 
 from .casing import case_that_finds
 from .results import reply
@@ -42,7 +53,8 @@ def column_problems(database: Connection, table: str, tree: Tree, as_learned: Tr
     for feature in tree.tested_features():
         if column := columns.get(dialect.name_key(feature.name)):
             problem = _type_problem(database, relation, column, feature)
-            problems.append(problem or _hazard(database, column, feature, tree))
+            problem = problem or _hazard(database, column, feature, tree)
+            problems.append(problem or _marker_problem(database, relation, column, feature, tree))
         else:
             near = get_close_matches(feature.name.casefold(), names, n=1)
             hint = f" Is it {names[near[0]]!r}?" if near else ""
@@ -85,6 +97,27 @@ def _hazard(database: Connection, column: TableColumn, feature: Feature, tree: T
             f"The column {column.name!r} has the type {column.type}, which {hazard.fault}."
             f" Convert it, in the table or in a view: {conversion}"
         )
+    return ""
+
+
+def _marker_problem(
+    database: Connection, relation: str, column: TableColumn, feature: Feature, tree: Tree
+) -> str:
+    """Find values that were learned as gaps, which the SQL would take at face value."""
+    dialect, name = database.dialect, identifier(database.dialect, column.name)
+    kind: Kind = "number" if feature.type == "integer" else kind_of(feature)
+    key = dialect.as_double.format(name) if kind == "number" else equality_key(dialect, name, kind)
+    for value in marked_values(tree.missing_markers, kind):
+        if holds(dialect, value, kind):
+            marker = literal(dialect, value, kind)
+            ((count,),) = database.rows(f"SELECT count(*) FROM {relation} WHERE {key} = {marker}")
+            if count:
+                shown = f"{value:.15g}" if kind == "number" else marker
+                return (
+                    f"The column {column.name!r} holds {shown} in {count:,} of its rows, which"
+                    " --missing made a gap. The SQL needs NULL there. Convert it, in the table or"
+                    f" in a view: CASE WHEN {key} <> {marker} THEN {name} END"
+                )
     return ""
 
 
