@@ -3,17 +3,16 @@
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .tables.columns import Column, look_up
+from .tables.columns import Column, look_up, on_scale
 from .tree import CategoryTest, Feature, Test, ThresholdTest, Tree, Value
 
-EPOCH = datetime(1970, 1, 1)
 #: Rows are routed in blocks that stay in the cache, and threads share the blocks.
 _BLOCK_ROWS = 125_000
 #: Each block repeats the interpreter's work on every node, which this many rows outweigh.
@@ -49,9 +48,7 @@ def threshold_number(feature: Feature, threshold: float | str) -> float:
     """Put a threshold on the scale of `Column.values`."""
     if not isinstance(threshold, str):
         return float(threshold)
-    if feature.type == "date":
-        return float((date.fromisoformat(threshold) - EPOCH.date()).days)
-    return float((datetime.fromisoformat(threshold) - EPOCH) // timedelta(microseconds=1))
+    return float(on_scale((date if feature.type == "date" else datetime).fromisoformat(threshold)))
 
 
 def _route(

@@ -12,7 +12,8 @@ from ..database import TableColumn
 from ..errors import Id3genError
 from ..markers import marked_values
 from ..sql import Kind, equality_key, holds, identifier
-from ..tables.values import EXACT_INTEGERS, on_scale
+from ..tables.columns import on_scale
+from ..tables.values import EXACT_INTEGERS
 from .queries import NULL, Engine, Item, Output, Rows
 
 #: The alias of the user's table.

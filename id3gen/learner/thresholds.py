@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from math import floor, inf, log10, nextafter
 
-from ..routing import EPOCH
+from ..tables.columns import EPOCH
 from ..tree import Feature
 
 _MICROSECONDS = (86_400_000_000, 3_600_000_000, 60_000_000, *(10**n for n in range(6, -1, -1)))

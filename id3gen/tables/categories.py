@@ -11,9 +11,9 @@ import polars as pl
 
 from ..markers import marked_values
 from ..tree import Feature, Value
-from .columns import Column, look_up
+from .columns import Column, look_up, on_scale
 from .table import Place, shown
-from .values import Coded, Ordered, Typed, from_floats, on_scale
+from .values import Coded, Ordered, Typed, from_floats
 
 _FIRST_ROWS = 4096
 #: Codes are widened this many at a time, which keeps them in the cache.

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..tree import Feature, Value
+
+EPOCH = datetime(1970, 1, 1)
+MICROSECOND = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,13 @@ class ScoringTable:
     #: By column, how often each category that training never saw occurs.
     unseen: dict[str, dict[Value, int]]
     remarks: tuple[str, ...] = ()
+
+
+def on_scale(value: float | date) -> float:
+    """Put one number, date or timestamp on the scale of `Column.values`, with no rounding."""
+    if isinstance(value, datetime):
+        return (value - EPOCH) // MICROSECOND
+    return (value - EPOCH.date()).days if isinstance(value, date) else value
 
 
 def look_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..tree import ColumnType
+from .columns import MICROSECOND
 from .table import Place, shown
-from .values import EXACT_INTEGERS, MICROSECOND, Coded, Typed, as_ordered, from_floats
+from .values import EXACT_INTEGERS, Coded, Typed, as_ordered, from_floats
 
 _PLAIN_NUMBERS = {int, float, type(None)}
 _FAMILIES = {"integer": "number", "date": "timestamp"}

@@ -10,12 +10,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..tree import ColumnType, Value
+from .columns import EPOCH, MICROSECOND
 
 #: Up to here, float64 holds every whole number.
 EXACT_INTEGERS = 2**53
 DAY = 86_400_000_000
-EPOCH = datetime(1970, 1, 1)
-MICROSECOND = timedelta(microseconds=1)
 _NEGATIVE_ZERO = np.iinfo(np.int64).min
 _NARROW_RANGE = 1 << 16
 
@@ -143,13 +142,6 @@ def from_moments(moments: NDArray[np.datetime64], utc: bool = False) -> Ordered:
     numbers[errors > 0] = np.nextafter(numbers[errors > 0], np.inf)
     numbers[absent] = np.nan
     return Ordered("timestamp", numbers, gaps, utc, exact if errors.any() else None)
-
-
-def on_scale(value: float | date) -> float:
-    """Give one number, date or timestamp as `Ordered` holds it, but with no rounding."""
-    if isinstance(value, datetime):
-        return (value - EPOCH) // MICROSECOND
-    return (value - EPOCH.date()).days if isinstance(value, date) else value
 
 
 def from_texts(texts: pl.Series) -> Coded:
