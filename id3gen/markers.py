@@ -1,10 +1,10 @@
 """What the texts given with --missing mean in a column that holds typed values."""
 
+import struct
 from collections.abc import Iterable
 from contextlib import suppress
-from ctypes import c_float
 from datetime import UTC, date, datetime, time
-from math import isfinite, isnan
+from math import isnan
 from typing import Any
 
 
@@ -25,10 +25,14 @@ def marked_values(markers: Iterable[str], kind: str) -> list[Any]:
 def _numbers(marker: str) -> list[float]:
     if isnan(number := float(marker)):
         return []
+    try:
+        (narrowed,) = struct.unpack("<f", struct.pack("<f", number))
+    except OverflowError:
+        return [number]
     # A float32 column holds -99.9 as -99.90000153. But 99999999 must not take 100000000 along.
-    narrowed = c_float(number).value
-    unlikely = isfinite(narrowed) and (narrowed % 1 or abs(narrowed) > 2**53)
-    return [number, narrowed] if unlikely and narrowed != number else [number]
+    if narrowed != number and (narrowed % 1 or abs(narrowed) > 2**53):
+        return [number, narrowed]
+    return [number]
 
 
 def _moments(marker: str, kind: str) -> list[date]:
