@@ -107,17 +107,23 @@ def _marker_problem(
     dialect, name = database.dialect, identifier(database.dialect, column.name)
     kind: Kind = "number" if feature.type == "integer" else kind_of(feature)
     key = dialect.as_double.format(name) if kind == "number" else equality_key(dialect, name, kind)
-    for value in marked_values(tree.missing_markers, kind):
-        if holds(dialect, value, kind):
-            marker = literal(dialect, value, kind)
-            ((count,),) = database.rows(f"SELECT count(*) FROM {relation} WHERE {key} = {marker}")
-            if count:
-                shown = f"{value:.15g}" if kind == "number" else marker
-                return (
-                    f"The column {column.name!r} holds {shown} in {count:,} of its rows, which"
-                    " --missing made a gap. The SQL needs NULL there. Convert it, in the table or"
-                    f" in a view: CASE WHEN {key} <> {marker} THEN {name} END"
-                )
+    values = [v for v in marked_values(tree.missing_markers, kind) if holds(dialect, v, kind)]
+    if not values:
+        return ""
+    markers = [literal(dialect, value, kind) for value in values]
+    tallies = ", ".join(
+        f"count(CASE WHEN {key} = {marker} THEN 1 END) AS id3gen_{at}"
+        for at, marker in enumerate(markers)
+    )
+    (counts,) = database.rows(f"SELECT {tallies} FROM {relation}")
+    for value, marker, count in zip(values, markers, counts, strict=True):
+        if count:
+            shown = f"{value:.15g}" if kind == "number" else marker
+            return (
+                f"The column {column.name!r} holds {shown} in {count:,} of its rows, which"
+                " --missing made a gap. The SQL needs NULL there. Convert it, in the table or"
+                f" in a view: CASE WHEN {key} <> {marker} THEN {name} END"
+            )
     return ""
 
 
