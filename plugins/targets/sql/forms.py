@@ -48,7 +48,7 @@ def context(compilation: Compilation) -> Mapping[str, object]:
     compilation = replace(compilation, tree=tree)
     dialect = compilation.registry.dialect(options["dialect"])
     results = result_columns(tree, compilation.outputs, dialect)
-    form = _form(options["form"] or ("select" if options["table"] else None), dialect, len(results))
+    form = _form(options["form"], options["table"], dialect, len(results))
     is_query = form in ("select", "view") or len(results) > 1
     refuse_twin_names(tree, dialect)
     shape = list(arms(compilation.outline, dialect.limits.nesting))
@@ -98,9 +98,9 @@ def context(compilation: Compilation) -> Mapping[str, object]:
     }
 
 
-def _form(form: str | None, dialect: Dialect, n_results: int) -> str:
+def _form(form: str | None, table: str | None, dialect: Dialect, n_results: int) -> str:
     if form is None:
-        return "expression" if n_results == 1 else "select"
+        return "select" if table or n_results > 1 else "expression"
     offered = [each for each in FORMS if getattr(dialect, each, True)]
     if form not in offered:
         raise Id3genError(
